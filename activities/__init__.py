@@ -1,0 +1,1 @@
+"""Temporal activities that join planning, inventory and the ledger."""

@@ -1,0 +1,1 @@
+"""The catalogue of offers in Postgres, its importers and the sample."""

@@ -1,0 +1,1 @@
+"""The event ledger: the only source of truth about a trip."""

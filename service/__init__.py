@@ -1,0 +1,1 @@
+"""The Python client, the worker, settings and the local stack."""

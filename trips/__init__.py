@@ -1,0 +1,1 @@
+"""The pure model: requests, offers, itineraries, money and the rules."""

@@ -1,0 +1,101 @@
+"""Offers with their dates, times and quantities."""
+
+import datetime as dt
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from pydantic import Field
+
+from wayhold.trips import clock
+from wayhold.trips.clock import Slot
+from wayhold.trips.money import Money
+from wayhold.trips.offers import Kind, Leg, Offer, Stay
+from wayhold.trips.places import City
+from wayhold.trips.request import Request
+from wayhold.trips.value import Value
+
+
+class Item(Value):
+    """One offer for the whole party. A leg ends on its destination's clock."""
+
+    date: dt.date
+    """A leg belongs to its departure date, and a stay to its first night."""
+    slot: Slot
+    offer: Offer
+    units: int = Field(ge=1)
+    nights: int = Field(default=1, ge=1)
+    """Above 1 only for a stay."""
+    starts: dt.datetime
+    ends: dt.datetime
+
+    @property
+    def price(self) -> Money:
+        return self.offer.price * (self.units * self.nights)
+
+    @property
+    def dates(self) -> list[dt.date]:
+        """The dates on which it takes capacity."""
+        return [self.date + dt.timedelta(night) for night in range(self.nights)]
+
+    def order(self) -> tuple[dt.date, bool, dt.datetime]:
+        """Sorts as an itinerary reads: by time, with the night's stay last in its day."""
+        return self.date, isinstance(self.offer, Stay), self.starts
+
+
+@dataclass(frozen=True)
+class Stop:
+    """The time in one city, between two legs."""
+
+    city: str
+    first: dt.date
+    last: dt.date
+    """The date of the leg onward; the night before it is the last one here."""
+    free_from: dt.datetime
+    free_until: dt.datetime
+
+    @property
+    def nights(self) -> int:
+        return (self.last - self.first).days
+
+    def free(self, date: dt.date) -> tuple[int, int]:
+        """From when until when the travellers are here, in minutes from that date's midnight."""
+        return clock.minute_of(date, self.free_from), clock.minute_of(date, self.free_until)
+
+
+@dataclass(frozen=True)
+class Itinerary:
+    """Items for a request, valid or not: the rules decide."""
+
+    request: Request
+    cities: Mapping[str, City]
+    items: tuple[Item, ...]
+
+    @classmethod
+    def of(cls, request: Request, cities: Mapping[str, City], items: Iterable[Item]) -> Self:
+        return cls(request, cities, tuple(sorted(items, key=Item.order)))
+
+    @cached_property
+    def legs(self) -> list[tuple[Item, Leg]]:
+        return [(item, item.offer) for item in self.items if isinstance(item.offer, Leg)]
+
+    @cached_property
+    def stops(self) -> list[Stop]:
+        return [
+            Stop(
+                city=inward.to,
+                first=came.date,
+                last=left.date,
+                free_from=came.ends + clock.TRAIL[inward.mode] * clock.MINUTE,
+                free_until=left.starts - clock.LEAD[onward.mode] * clock.MINUTE,
+            )
+            for (came, inward), (left, onward) in zip(self.legs, self.legs[1:], strict=False)
+        ]
+
+    def on(self, date: dt.date) -> tuple[Item, ...]:
+        return tuple(item for item in self.items if item.date == date)
+
+    def cost(self, kind: Kind | None = None) -> Money:
+        prices = (item.price for item in self.items if kind in (None, item.offer.kind))
+        return Money.sum(prices, self.request.trip_currency)

@@ -1,0 +1,37 @@
+"""What a search found."""
+
+import datetime as dt
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from wayhold.trips.offers import Attraction, Leg, Restaurant, Stay, Terms
+from wayhold.trips.places import City
+
+
+@dataclass(frozen=True)
+class Notepad:
+    """Offers for a request's places and dates, in its currency and in a stable order.
+
+    Wishes have filtered nothing, so the same notepad can show what dropping one would allow.
+    """
+
+    cities: Mapping[str, City]
+    """The origin and every city that the destination allows."""
+    legs: Sequence[Leg] = ()
+    stays: Sequence[Stay] = ()
+    restaurants: Sequence[Restaurant] = ()
+    attractions: Sequence[Attraction] = ()
+    taken: Mapping[tuple[str, dt.date], int] = field(default_factory=dict)
+    """Units that other trips have, by offer id and date."""
+    other_currencies: tuple[str, ...] = ()
+    """Offers in these were left out."""
+
+    def has(self, offer: Terms, date: dt.date, travellers: int) -> bool:
+        """Whether the offer runs on that date, with room for the party."""
+        return offer.runs_on(date) and (
+            offer.capacity is None
+            or self.taken.get((offer.id, date), 0) + offer.units(travellers) <= offer.capacity
+        )
+
+    def declares_full_days(self, origin: str) -> bool:
+        return all(city.full_days for city in self.cities.values() if city.name != origin)

@@ -1,0 +1,1 @@
+"""The rules of a trip, each a small named unit."""
