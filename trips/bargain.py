@@ -1,6 +1,45 @@
 """What the roles say to each other while they bargain."""
 
+from wayhold.trips.itinerary import Item, Itinerary
+from wayhold.trips.money import Money
+from wayhold.trips.places import City
+from wayhold.trips.request import Request
+from wayhold.trips.rules.constraints import Constraints, constraints
 from wayhold.trips.value import Value
+
+
+class DayGoal(Value):
+    """What the Coordinator asks of one day."""
+
+    day: int
+    city: str
+    """Where the day ends."""
+    hint: Money
+    """What the day should stay within. Only the trip's budget binds."""
+    items: tuple[Item, ...]
+
+
+class Goals(Value):
+    """One round's plan, with all that is needed to check it."""
+
+    days: tuple[DayGoal, ...]
+    rerun: tuple[int, ...]
+    """The days that must be planned in this round. The rest stand as reserved."""
+    undo: tuple[int, ...]
+    """Those among them that have reservations to roll back first."""
+    proven: bool
+    cities: tuple[City, ...]
+    declares_full_days: bool
+
+    @property
+    def items(self) -> list[Item]:
+        return [item for goal in self.days for item in goal.items]
+
+    def itinerary(self, request: Request, items: list[Item]) -> Itinerary:
+        return Itinerary.of(request, {city.name: city for city in self.cities}, items)
+
+    def constraints(self, request: Request) -> Constraints:
+        return constraints(request, self.declares_full_days)
 
 
 class Violation(Value):
@@ -8,3 +47,8 @@ class Violation(Value):
     day: int | None
     """None where the trip as a whole breaks the rule."""
     detail: str
+
+
+class Preference(Value):
+    wish: str
+    met: bool

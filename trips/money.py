@@ -7,11 +7,13 @@ from typing import Any, Self
 
 from babel.core import get_global
 from babel.numbers import format_currency, get_currency_precision
-from pydantic import Field, model_serializer, model_validator
+from pydantic import Field, SerializationInfo, model_serializer, model_validator
 
 from wayhold.trips.value import Value
 
 MAX_MINOR = 10**14
+AS_MINOR = "as minor units"
+"""A serialization context that writes `{"minor": 1250, "currency": "USD"}`, as the ledger does."""
 
 
 class MixedCurrencies(ValueError):
@@ -29,7 +31,7 @@ def decimals(currency: str) -> int:
 class Money(Value):
     """In JSON: `{"amount": "12.50", "currency": "USD"}`."""
 
-    minor: int = Field(ge=0)
+    minor: int = Field(ge=0, lt=2**63)
     currency: str
 
     @classmethod
@@ -43,7 +45,10 @@ class Money(Value):
     @model_validator(mode="before")
     @classmethod
     def _from_amount(cls, given: Any) -> Any:
-        if isinstance(given, cls) or (isinstance(given, dict) and "minor" in given):
+        if isinstance(given, cls):
+            return given
+        if isinstance(given, dict) and "minor" in given:
+            decimals(str(given.get("currency")))
             return given
         if not isinstance(given, dict) or given.keys() != {"amount", "currency"}:
             raise ValueError('write money as {"amount": "1200.00", "currency": "USD"}')
@@ -61,7 +66,9 @@ class Money(Value):
         return {"minor": int(amount.scaleb(places)), "currency": currency}
 
     @model_serializer
-    def _to_amount(self) -> dict[str, str]:
+    def _to_amount(self, info: SerializationInfo) -> dict[str, str | int]:
+        if info.context == AS_MINOR:
+            return {"minor": self.minor, "currency": self.currency}
         return {"amount": f"{self.amount:f}", "currency": self.currency}
 
     @property

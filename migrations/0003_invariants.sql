@@ -1,0 +1,127 @@
+-- What an event must pass. A refusal is raised as SQLSTATE WH001, with its figures as the detail.
+
+CREATE FUNCTION wayhold.refuse(reason text, figures jsonb DEFAULT '{}') RETURNS void
+LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE SQLSTATE 'WH001' USING
+        MESSAGE = 'refused: ' || reason,
+        DETAIL = figures || jsonb_build_object('reason', reason);
+END $$;
+
+CREATE FUNCTION wayhold.money(minor bigint, currency text) RETURNS jsonb LANGUAGE sql STABLE
+RETURN jsonb_build_object('minor', minor, 'currency', currency);
+
+-- Only the latest round of a version that is still being planned may act.
+CREATE FUNCTION wayhold.require_current_round(e wayhold.events) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    t wayhold.trips;
+BEGIN
+    SELECT * INTO STRICT t FROM wayhold.trips WHERE id = e.trip;
+    IF t.draft IS NULL
+        OR (e.cause->>'round')::integer IS DISTINCT FROM t.round + (e.type = 'round_started')::integer
+    THEN
+        PERFORM wayhold.refuse('fenced', jsonb_build_object('round', t.round, 'status', t.status));
+    END IF;
+END $$;
+
+-- The terms are the catalogue's, not the caller's, and the item is for this trip and this day.
+CREATE FUNCTION wayhold.require_terms(e wayhold.events) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v wayhold.versions;
+    item jsonb;
+    quoted jsonb;
+    offer record;
+    named jsonb;
+    nights integer;
+    date date;
+BEGIN
+    SELECT * INTO STRICT v FROM wayhold.versions WHERE trip = e.trip AND version = e.version;
+    FOR item IN SELECT r->'item' FROM jsonb_array_elements(e.payload->'reservations') r LOOP
+        quoted := item->'offer';
+        named := jsonb_build_object('offer', quoted->'id', 'name', quoted->'name');
+        nights := item->'nights';
+        date := item->>'date';
+        SELECT * INTO offer FROM wayhold.offer_terms WHERE id = quoted->>'id';
+        IF NOT FOUND THEN
+            PERFORM wayhold.refuse('offer_changed', named);
+        ELSIF (offer.revision, offer.kind, offer.price, offer.currency, offer.capacity,
+               offer.serves, offer.min_nights, offer.mode, offer.venue)
+            IS DISTINCT FROM ((quoted->>'revision')::integer, quoted->>'kind',
+                (quoted->'price'->>'minor')::bigint, quoted->'price'->>'currency',
+                (quoted->>'capacity')::integer, (quoted->>'serves')::integer,
+                (quoted->>'min_nights')::integer, quoted->>'mode', quoted->>'venue')
+        THEN
+            PERFORM wayhold.refuse('offer_changed',
+                named || jsonb_build_object('price', wayhold.money(offer.price, offer.currency)));
+        ELSIF offer.currency <> v.currency THEN
+            PERFORM wayhold.refuse('wrong_currency',
+                named || jsonb_build_object('currency', offer.currency));
+        ELSIF nights < offer.min_nights THEN
+            PERFORM wayhold.refuse('too_few_nights',
+                named || jsonb_build_object('minimum', offer.min_nights));
+        ELSIF (
+            (item->>'units')::integer = (v.travellers + offer.serves - 1) / offer.serves
+            AND date = v.first_day + (e.cause->>'day')::integer - 1
+            AND date >= v.first_day
+            AND CASE offer.kind
+                WHEN 'stay' THEN date + nights <= v.last_day
+                ELSE date <= v.last_day AND nights = 1
+            END
+            AND offer.kind = CASE
+                WHEN item->>'slot' IN ('breakfast', 'lunch', 'dinner') THEN 'meal'
+                WHEN item->>'slot' IN ('morning', 'afternoon') THEN 'attraction'
+                WHEN item->>'slot' IN ('transport', 'stay') THEN item->>'slot'
+            END
+        ) IS NOT TRUE THEN
+            PERFORM wayhold.refuse('misfit', named);
+        END IF;
+    END LOOP;
+END $$;
+
+-- Runs once the reservations are counted. A refusal undoes them with their event.
+CREATE FUNCTION wayhold.require_limits(e wayhold.events) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    v wayhold.versions;
+    over record;
+BEGIN
+    SELECT * INTO STRICT v FROM wayhold.versions WHERE trip = e.trip AND version = e.version;
+    IF v.car_legs > 0 AND v.other_legs > 0 THEN
+        PERFORM wayhold.refuse('mixed_modes');
+    ELSIF v.outlay > v.budget THEN
+        PERFORM wayhold.refuse('over_budget',
+            jsonb_build_object('deficit', wayhold.money(v.outlay - v.budget, v.currency)));
+    END IF;
+    FOR over IN
+        SELECT key AS kind, (to_jsonb(v)->>key)::bigint - (value->>'minor')::bigint AS deficit
+        FROM jsonb_each(v.caps)
+    LOOP
+        CONTINUE WHEN over.deficit <= 0;
+        PERFORM wayhold.refuse('over_cap', jsonb_build_object(
+            'kind', over.kind, 'deficit', wayhold.money(over.deficit, v.currency)));
+    END LOOP;
+    FOR over IN
+        SELECT item->'offer' AS offer, (item->>'units')::integer AS units, night
+        FROM jsonb_path_query(e.payload, '$.reservations[*].item ? (@.offer.capacity != null)') item,
+            wayhold.dates((item->>'date')::date, (item->>'nights')::integer) night
+    LOOP
+        PERFORM wayhold.refuse('sold_out', jsonb_build_object(
+            'offer', over.offer->'id', 'name', over.offer->'name', 'date', over.night,
+            'wanted', over.units,
+            'left', greatest(0, (over.offer->>'capacity')::integer - sum(units) + over.units)))
+        FROM wayhold.uptake WHERE offer = over.offer->>'id' AND date = over.night
+        HAVING sum(units) > (over.offer->>'capacity')::integer;
+    END LOOP;
+END $$;
+
+-- A trip is held with exactly the reservations that the Checker saw, at their total.
+CREATE FUNCTION wayhold.require_checked(e wayhold.events) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM FROM wayhold.holdings WHERE trip = e.trip AND version = e.version
+    HAVING jsonb_agg(id) @> (e.payload->'reservations')
+        AND jsonb_agg(id) <@ (e.payload->'reservations')
+        AND sum(amount) = (e.payload->'total'->>'minor')::bigint;
+    IF NOT FOUND THEN
+        PERFORM wayhold.refuse('holdings_changed');
+    END IF;
+END $$;
