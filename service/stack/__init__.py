@@ -1,0 +1,1 @@
+"""Postgres, Temporal and a worker on this machine, for users who have no servers."""
