@@ -1,0 +1,44 @@
+"""What an inventory refuses."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+MAX_FAULTS = 20
+
+
+class BadInventory(Exception):
+    """Nothing was imported. The message has a line for each fault."""
+
+
+class UnknownCity(LookupError):
+    """A request names a city that the catalogue doesn't hold, or no longer does."""
+
+
+def quoted(text: str) -> str:
+    """Someone's text, short and with nothing in it that a terminal would obey."""
+    return repr(text if len(text) <= 60 else f"{text[:57]}...")
+
+
+class Faults:
+    """Gathers faults, so that one run shows a person what to mend, and stops at MAX_FAULTS."""
+
+    def __init__(self) -> None:
+        self._found: list[str] = []
+
+    def add(self, where: str, cause: object) -> None:
+        if len(self._found) == MAX_FAULTS:
+            self._found.append(f"and more: only the first {MAX_FAULTS} are shown")
+            self.refuse_any()
+        self._found.append(f"{where}: {cause}")
+
+    @contextmanager
+    def at(self, where: str) -> Iterator[None]:
+        """Records a ValueError as a fault at that place, and carries on."""
+        try:
+            yield
+        except ValueError as cause:
+            self.add(where, cause)
+
+    def refuse_any(self) -> None:
+        if self._found:
+            raise BadInventory("\n".join(self._found))

@@ -1,0 +1,1 @@
+"""Reads the database of the TravelPlanner benchmark (Xie et al., 2024) as it does."""
