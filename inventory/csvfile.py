@@ -22,7 +22,7 @@ def records(
     # Undecodable bytes are let through as surrogates, so that their line can be named.
     with path.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
         lines = _lines(file, path.name, on_bytes)
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=not padded)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=True)
         try:
             for cells in reader:
                 yield line, cells

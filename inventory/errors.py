@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from pydantic import ValidationError
+
 MAX_FAULTS = 20
 
 
@@ -26,18 +28,36 @@ class Faults:
         self._found: list[str] = []
 
     def add(self, where: str, cause: object) -> None:
+        self.include(f"{where}: {cause}")
+
+    def include(self, fault: object) -> None:
+        """One that already says where it is. A second reading of a row adds nothing."""
+        if str(fault) in self._found:
+            return
         if len(self._found) == MAX_FAULTS:
             self._found.append(f"and more: only the first {MAX_FAULTS} are shown")
             self.refuse_any()
-        self._found.append(f"{where}: {cause}")
+        self._found.append(str(fault))
 
     @contextmanager
     def at(self, where: str) -> Iterator[None]:
         """Records a ValueError as a fault at that place, and carries on."""
         try:
             yield
+        except ValidationError as invalid:
+            self.add(where, invalid.errors()[0]["msg"].removeprefix("Value error, "))
         except ValueError as cause:
             self.add(where, cause)
+
+    @contextmanager
+    def of_file(self) -> Iterator[None]:
+        """Records a fault that ends the reading of one file, and carries on with the next."""
+        try:
+            yield
+        except BadInventory as refusal:
+            if len(self._found) > MAX_FAULTS:
+                raise
+            self.include(refusal)
 
     def refuse_any(self) -> None:
         if self._found:

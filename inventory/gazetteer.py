@@ -98,7 +98,11 @@ def region_of(town: Town) -> str:
     """Its state in the United States, and elsewhere its country."""
     if town.country == "US":
         return states()[town.division]
-    return str(_countries()[town.country]["name"])
+    return country_name(town.country)
+
+
+def country_name(code: str) -> str:
+    return str(_countries()[code]["name"])
 
 
 def currency_of(town: Town) -> str:
@@ -137,6 +141,10 @@ def _zone_seats() -> list[Town]:
         Town(zone, country, "", 0, zone, angle(*point[:2]), angle(*point[2:]))
         for country, *point, zone in seats
     ]
+
+
+def zones_of(country: str) -> set[str]:
+    return {seat.timezone for seat in _zone_seats() if seat.country == country}
 
 
 def zone_at(latitude: float, longitude: float) -> str | None:

@@ -8,6 +8,7 @@ from wayhold.inventory.report import Counts, ImportReport, OnProgress, Progress
 from wayhold.inventory.rows import Pool
 from wayhold.inventory.stock import Stock
 from wayhold.inventory.store import open_store
+from wayhold.inventory.tables.reading import read_tables
 from wayhold.inventory.travelplanner.layout import find_database, read_database
 from wayhold.trips.places import City
 
@@ -37,6 +38,6 @@ def _read(path: Path, known: dict[str, City], progress: OnProgress) -> Stock:
     try:
         if database := find_database(path):
             return read_database(database, known, progress)
-        raise BadInventory(f"{path}: not a TravelPlanner database")
+        return read_tables(path, known, progress)
     except OSError as error:
         raise BadInventory(f"{error.filename or path}: {error.strerror or error}") from None

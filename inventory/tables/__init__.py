@@ -1,0 +1,1 @@
+"""Reads an operator's own tables, as people save them. docs/inventory.md has the format."""
