@@ -1,0 +1,1 @@
+"""The solver: exact trips from a notepad, and explanations where there is none."""

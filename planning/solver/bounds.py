@@ -1,0 +1,170 @@
+"""Upper bounds on what any way to finish a route can be worth.
+
+What ties the stops together (money, cuisines, visiting a city once) is priced with multipliers
+instead of being enforced. The rest is a dynamic programme over leg, day, city and coarse time.
+Any multipliers give a true bound, so several tables can be kept and the least taken.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from wayhold.planning.solver.arrays import NEVER, Flags, Floats, Ints, run_starts
+from wayhold.planning.solver.lodging import Lodging
+from wayhold.planning.solver.outings import Outings
+from wayhold.planning.solver.plan import Route
+from wayhold.planning.solver.problem import Problem
+from wayhold.planning.solver.transport import BEFORE, MISSED, SITTINGS
+
+_ROUNDING = 1e-13
+"""Of the largest sum: far more than floating point can lose, and added to every bound."""
+
+
+class Prices(NamedTuple):
+    rows: Floats
+    cities: Floats
+    """What a stop in each is charged."""
+    refund: float = 0.0
+    """The most that a valid route can be charged for its cities."""
+    weight: float = 1.0
+    """Of a plan's value. At 0 the table bounds the room left in the rows, which must reach 0."""
+
+
+class Table:
+    def __init__(self, problem: Problem, prices: Prices) -> None:
+        self.problem, self.prices, self.weight = problem, prices, prices.weight
+        stock, weight = problem.stock, prices.weight
+        self.priced: Floats = weight * stock.value.astype(float)
+        size = float(np.abs(self.priced).max(initial=0)) + stock.grain * weight
+        constant = weight * stock.stops * stock.hotel_change
+        for row, price in zip(problem.rows, prices.rows.tolist(), strict=True):
+            if price:
+                self.priced -= price * row.uses
+                size += price * float(np.abs(row.uses).max(initial=0))
+                constant += price * row.limit
+        size = size * 7 * len(stock.dates) + abs(constant) + float(np.abs(prices.cities).sum())
+        self.constant = constant + prices.refund + _ROUNDING * size
+
+        self.lodging = Lodging(problem.stays, self.priced, weight)
+        self.outings = [
+            Outings(venues, self.priced, weight, problem.full_days) for venues in problem.venues
+        ]
+        self.nights = np.where(problem.nights[:, None], self.lodging.best - prices.cities, NEVER)
+        """By nights, first day and city."""
+        self.visits = self.outings[0].best + self.outings[1].best
+        """By nights, `before`, `missed` and city."""
+        self.visits[~_reachable(stock.longest, problem.full_days)] = NEVER
+        self.cells = self.visits.size * 4 + stock.longest * problem.stays.streak.size * 2
+        self._sweep()
+
+    def _sweep(self) -> None:
+        stock, transport = self.problem.stock, self.problem.transport
+        days, places, last = len(stock.dates), transport.places, stock.nights
+        onward = np.full((stock.stops + 1, MISSED, days, 2, places), NEVER)
+        onward[-1, :, last, :, stock.home] = 0
+        gains: dict[int, Floats] = {}
+        for leg in range(stock.stops, -1, -1):
+            hops = transport.hops(leg)
+            if id(hops) not in gains:
+                gains[id(hops)] = self.priced[hops.offer] + self.weight * hops.value
+            leave = np.full((BEFORE, days, 2, places), NEVER)
+            gain = gains[id(hops)] + onward[leg].ravel()[hops.reaching]
+            np.maximum.at(leave.ravel(), hops.leaving, gain)
+            self.cells += 4 * len(gain)
+            for nights in range(1, stock.longest + 1 if leg else 0):
+                latest = last - (stock.stops - leg) - nights
+                first = latest if leg == stock.stops else leg - 1
+                stop = (min(latest, 0) if leg == 1 else latest) + 1
+                if first < stop:
+                    ahead = leave[:, None, first + nights : stop + nights]
+                    ways = ahead + self.visits[nights, :, :, None, None]
+                    best = onward[leg - 1, :, first:stop]
+                    np.maximum(best, ways.max(0) + self.nights[nights, first:stop, None], out=best)
+                    self.cells += ways.size
+        self.onward = onward.reshape(stock.stops + 1, MISSED, days, 2 * places)
+        """By the leg just taken, `missed`, its day and the node that it reached."""
+        starts = leave[0, 0, :, stock.home]
+        self.by_car = bool(starts.argmax())
+        self.bound = float(starts.max()) + self.constant
+
+    def stop(self, city: int, first: int, last: int) -> Floats:
+        """By `before` and `missed`."""
+        nights = last - first
+        value: Floats = self.visits[nights, :, :, city] + self.nights[nights, first, city]
+        return value
+
+
+def _reachable(longest: int, full_days: bool) -> Flags:
+    nights, before, missed = np.indices((longest + 1, BEFORE, MISSED))
+    # One more, because the hop onward may have given a contested sitting to the next city.
+    connects = missed <= nights * SITTINGS + before + 1
+    reachable: Flags = connects & ~(full_days & (nights > 1) & (missed > SITTINGS))
+    return reachable
+
+
+class Branches(NamedTuple):
+    """The ways to extend a route by one stop."""
+
+    day: Ints
+    city: Ints
+    bounds: Floats
+    """By table and branch."""
+    leave: Floats
+    """What the route is worth when it leaves its last stop, by table, nights there and `before`."""
+
+
+class Bounds:
+    """Several tables side by side, to branch with all of them at once."""
+
+    def __init__(self, tables: Sequence[Table]) -> None:
+        self.tables, self._problem = tables, tables[0].problem
+        self._weight = np.array([[table.weight] for table in tables])
+        self._constant = np.array([[table.constant] for table in tables])
+        self._priced = np.stack([table.priced for table in tables])
+        self._visits = np.stack([np.moveaxis(table.visits, (3, 2), (0, 1)) for table in tables], 2)
+        self._nights = np.stack([table.nights for table in tables])
+        self._onward = np.stack(
+            [table.onward.reshape(len(table.onward), -1) for table in tables], 1
+        )
+
+    def branch(self, route: Route, left: Floats | None) -> Branches:
+        """`left` is the route's worth on leaving for its last city, by table and `before`."""
+        stock, transport = self._problem.stock, self._problem.transport
+        leg = len(route.cities)
+        if left is None:
+            city, day, days = stock.home, 0, (0, 1)
+            leave = np.zeros((len(self.tables), 1, BEFORE))
+        else:
+            city, day = route.cities[-1], route.days[-1]
+            days = (day + 1, stock.nights - stock.stops + leg + 1)
+            source = transport.node(route.by_car, (stock.home, *route.cities)[-2])
+            hops, came = transport.hops(leg - 1), transport.between(leg - 1, source, day, city)
+            arrive = left[:, hops.before[came]] + self._gain(leg - 1, came)
+            ways = self._visits[city][hops.missed[came]] + arrive.T[:, :, None, None]
+            leave = ways.max(0) + self._nights[:, :, day, city, None]
+        hops, node = transport.hops(leg), transport.node(route.by_car, city)
+        go = slice(*hops.key.searchsorted([transport.key(node, each) for each in days]).tolist())
+        starts = run_starts(hops.key[go])
+        worth = leave[:, hops.day[go] - day, hops.before[go]] + self._gain(leg, go)
+        worth += self._onward[leg][:, hops.reaching[go]]
+        bounds = np.maximum.reduceat(worth, starts, 1) if len(starts) else worth
+        cities = hops.target[go][starts] % transport.places
+        return Branches(hops.day[go][starts], cities, bounds + self._constant, leave)
+
+    def _gain(self, leg: int, which: slice) -> Floats:
+        hops = self._problem.transport.hops(leg)
+        gain: Floats = self._priced[:, hops.offer[which]] + self._weight * hops.value[which]
+        return gain
+
+
+def best_route(table: Table) -> Route:
+    """The route that reaches the table's bound. It may visit a city twice."""
+    bounds, route, left = Bounds([table]), Route(table.by_car), None
+    for _ in range(table.problem.stock.stops):
+        branches = bounds.branch(route, left)
+        best = int(branches.bounds[0].argmax())
+        day = int(branches.day[best])
+        left = branches.leave[:, day - (route.days or (0,))[-1]]
+        route = Route(route.by_car, (*route.cities, int(branches.city[best])), (*route.days, day))
+    return route

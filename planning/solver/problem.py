@@ -1,0 +1,168 @@
+"""Wishes, encoded for the search. A new kind of wish that is not a `Filter` gets its case here."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from wayhold.planning.solver.arrays import Flags, Ints, ints
+from wayhold.planning.solver.lodging import Stays
+from wayhold.planning.solver.outings import Venues
+from wayhold.planning.solver.plan import Plan
+from wayhold.planning.solver.stock import SLOTS, Stock
+from wayhold.planning.solver.transport import Transport
+from wayhold.trips.offers import Kind
+from wayhold.trips.places import fold
+from wayhold.trips.request import Objective, Window
+from wayhold.trips.rules import wishes
+from wayhold.trips.rules.rule import Filter, Wish
+
+
+class Row(NamedTuple):
+    """Over every leg, night and visit of a trip, `uses` adds up to at most `limit`."""
+
+    uses: Ints
+    limit: int
+    money: bool = False
+    priced: bool = True
+    """False where a multiplier could not tighten any bound."""
+
+
+class Problem:
+    """The trips over a stock that meet some wishes, all of them hard."""
+
+    def __init__(self, stock: Stock, demands: Sequence[Wish]) -> None:
+        self.stock = stock
+        self.floor = stock.floor
+        self.full_days = False
+        self.rows: list[Row] = []
+        self.nights = np.ones((stock.longest + 1, len(stock.names)), dtype=bool)
+        """By number of nights and city, whether a stop may be that long."""
+        self.nights[0] = self.nights[:, stock.home] = False
+        self.required: list[frozenset[int]] = []
+        """The route visits a city from each of these."""
+        self._orders: list[list[int]] = []
+        self._windows: list[Window] = []
+        self._insisted: dict[int, Flags] = {}
+        self._admitted = stock.days != 0
+        for wish in demands:
+            if isinstance(wish, Filter):
+                self._admitted &= stock.remember(wish, partial(self._admits, wish))
+        for wish in demands:
+            self._encode(wish)
+        self.uses = np.array([row.uses for row in self.rows], dtype=np.int64).reshape(
+            len(self.rows), len(stock.offers)
+        )
+        self.limits = ints([row.limit for row in self.rows])
+        self._gather()
+
+    def _admits(self, wish: Filter) -> Flags:
+        return np.array(list(map(wish.admits, self.stock.offers)), dtype=bool)
+
+    def _encode(self, wish: Wish) -> None:
+        stock = self.stock
+        match wish:
+            case Filter():
+                pass
+            case wishes.Budget(limit=limit):
+                cheapest = stock.objective == Objective.CHEAPEST
+                self.rows.append(Row(stock.cost, limit.minor, money=True, priced=not cheapest))
+                if cheapest:
+                    self.floor = max(self.floor, -limit.minor * stock.step + stock.tie_floor - 1)
+            case wishes.Cap(kind=kind, limit=limit):
+                uses = np.zeros_like(stock.cost)
+                uses[stock.span[kind]] = stock.cost[stock.span[kind]]
+                self.rows.append(Row(uses, limit.minor, money=True))
+            case wishes.ServesCuisine(cuisine=cuisine, times=times):
+                self._at_least(times, stock.remember(wish, partial(self._serving, cuisine)))
+            case wishes.Include(place=place):
+                self._include(place)
+            case wishes.CityOrder(cities=names):
+                order = [self._require(name) for name in names]
+                if len(set(order)) < len(order):
+                    self.required.append(frozenset())
+                self._orders.append(order)
+            case wishes.CityNights(city=name, nights=nights):
+                self.nights[:, self._require(name)] &= np.arange(stock.longest + 1) == nights
+            case wishes.TravelWindow(window=window):
+                self._windows.append(window)
+            case wishes.FullDays():
+                self.full_days = True
+            case _:
+                raise TypeError(f"the solver has no encoding for the wish {wish.name!r}")
+
+    def _serving(self, cuisine: str) -> Flags:
+        meals = self.stock.span[Kind.MEAL]
+        serving = np.zeros(len(self.stock.offers), dtype=bool)
+        serving[meals] = [wishes.serves(offer, cuisine) for offer in self.stock.offers[meals]]
+        return serving
+
+    def _at_least(self, times: int, offers: Flags) -> None:
+        offers = offers & self._admitted
+        self.rows.append(Row(-offers.astype(np.int64), -times))
+        self.required.append(frozenset(self.stock.city[offers].tolist()) - {self.stock.home})
+
+    def _include(self, place: str) -> None:
+        stock, legs = self.stock, self.stock.span[Kind.TRANSPORT]
+        if fold(place) == fold(stock.names[stock.home]):
+            return
+        offers = self._admitted & stock.remember(
+            ("place", place),
+            lambda: np.array([wishes.is_place(each, place) for each in stock.offers], dtype=bool),
+        )
+        local = frozenset(stock.city[legs.stop :][offers[legs.stop :]].tolist())
+        self.required.append(local | frozenset(stock.to[offers[legs]].tolist()))
+        if local:
+            self.rows.append(Row(-offers.astype(np.int64), -1))
+        # A multiplier would pay for every night there, so the lodging tables insist on one run.
+        if len(local) == 1 and offers.sum() == offers[stock.span[Kind.STAY]].sum():
+            self._insisted.setdefault(min(local), offers)
+
+    def _require(self, name: str) -> int:
+        city = self.stock.index.get(name, self.stock.home)
+        self.required.append(frozenset({city}) - {self.stock.home})
+        return city
+
+    def _gather(self) -> None:
+        stock, admitted, windows = self.stock, self._admitted, tuple(self._windows)
+        legs = admitted[stock.span[Kind.TRANSPORT]].copy()
+        for order in self._orders:
+            place = np.full(len(stock.names), -1)
+            place[order] = np.arange(1, len(order) + 1)
+            place[stock.home] = 0
+            source, to = place[stock.city[: len(legs)]], place[stock.to]
+            legs &= (source < 0) | (to < 0) | (to == (source + 1) % (len(order) + 1))
+        self.transport = stock.remember(
+            (Kind.TRANSPORT, legs.tobytes(), windows), partial(Transport, stock, legs, windows)
+        )
+        self.stays = Stays(stock, admitted, self._insisted)
+        self.venues = [
+            stock.remember(
+                (kind, admitted[stock.span[kind]].tobytes()), partial(Venues, stock, kind, admitted)
+            )
+            for kind in SLOTS
+        ]
+
+    def onward(self, visited: Sequence[int]) -> Flags:
+        """The cities that can come next."""
+        allowed = np.ones(len(self.stock.names), dtype=bool)
+        allowed[[*visited, self.stock.home]] = False
+        for order in self._orders:
+            allowed[[city for city in order if city not in visited][1:]] = False
+        left = self.stock.stops - len(visited)
+        owed = [cities for cities in self.required if cities.isdisjoint(visited)]
+        certain = frozenset().union(*(cities for cities in owed if len(cities) == 1))
+        if len(certain) > left:
+            owed = [frozenset()]
+        elif left > 1:
+            owed = [certain] if len(certain) == left else []
+        for cities in owed:
+            allowed[[city for city in range(len(allowed)) if city not in cities]] = False
+        return allowed
+
+    def allows_route(self, cities: Sequence[int]) -> bool:
+        return all(self.onward(cities[:stop])[city] for stop, city in enumerate(cities))
+
+    def within_limits(self, plan: Plan) -> bool:
+        return bool((self.uses[:, plan.offers()].sum(1) <= self.limits).all())

@@ -1,0 +1,223 @@
+"""A notepad's offers as arrays, with what each is worth under one objective."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, TypeVar, cast
+
+import numpy as np
+
+from wayhold.planning.solver.arrays import Flags, Ints, ints
+from wayhold.planning.solver.plan import Plan, Run, Visit
+from wayhold.trips import clock, score, timetable
+from wayhold.trips.clock import Slot
+from wayhold.trips.itinerary import Item, Itinerary
+from wayhold.trips.notepad import Notepad
+from wayhold.trips.offers import Attraction, Kind, Leg, Offer, Restaurant, Stay
+from wayhold.trips.request import Objective, Region, Request
+
+T = TypeVar("T")
+
+SLOTS = {Kind.MEAL: clock.MEALS, Kind.ATTRACTION: clock.SIGHTS}
+WORST_HOURS = sum(max(cost for _, cost in steps) for steps in (score.DEPARTING, score.ARRIVING))
+LARGEST_VALUE = 2**55
+"""Leaves room for sums in 64 bits."""
+_UNRESTRICTED = (None, None, None, None)
+
+
+class TooDear(ValueError):
+    """The amounts are too large for exact arithmetic."""
+
+
+def destinations(request: Request, notepad: Notepad) -> list[str]:
+    """The cities that a route may visit."""
+    where = request.destination
+    if isinstance(where, Region):
+        names = [city.name for city in notepad.cities.values() if city.region == where.region]
+    else:
+        names = [name for name in where if name in notepad.cities]
+    return [name for name in names if name != request.origin]
+
+
+class Stock:
+    """All that depends on the places, dates and party, and on none of the wishes.
+
+    A plan's value is one integer: the objective times `step`, plus tie-breaks that can never add
+    up to a step. Items that are kept come first among those, and then, for `cheapest`, comfort.
+    """
+
+    def __init__(
+        self, request: Request, notepad: Notepad, objective: Objective, keep: Sequence[Item] = ()
+    ) -> None:
+        self.notepad, self.objective = notepad, objective
+        self.dates, self.nights, self.travellers = request.dates, request.nights, request.travellers
+        self.stops = request.city_count
+        self.longest = self.nights - self.stops + 1
+        """The most nights that one stop can have."""
+        self.names = [*destinations(request, notepad), request.origin]
+        self.home = len(self.names) - 1
+        self.index = {name: number for number, name in enumerate(self.names)}
+        self._remembered: dict[Hashable, Any] = {}
+        self._list_offers()
+        self._note_kept(keep)
+        self._weigh()
+
+    def _list_offers(self) -> None:
+        notepad, index = self.notepad, self.index
+        places = set(self.names[:-1])
+        known = index.keys() & notepad.cities.keys()
+        self.legs = [leg for leg in notepad.legs if leg.city in known and leg.to in known]
+        self.offers: list[Offer] = list(self.legs)
+        self.span = {Kind.TRANSPORT: slice(0, len(self.legs))}
+        local: dict[Kind, Sequence[Offer]] = {
+            Kind.STAY: notepad.stays,
+            Kind.MEAL: notepad.restaurants,
+            Kind.ATTRACTION: notepad.attractions,
+        }
+        for kind, offers in local.items():
+            start = len(self.offers)
+            self.offers += [offer for offer in offers if offer.city in places]
+            self.span[kind] = slice(start, len(self.offers))
+        offers = self.offers
+        self.city = ints([index[offer.city] for offer in offers])
+        self.to = ints([index[leg.to] for leg in self.legs])
+        self.cost = ints([offer.price.minor * offer.units(self.travellers) for offer in offers])
+        self._always = (1 << len(self.dates)) - 1
+        self.days = ints([self._days_of(offer) for offer in offers])
+        """A bit for each day on which the offer can be had."""
+
+    def _days_of(self, offer: Offer) -> int:
+        if (offer.capacity, offer.first_day, offer.last_day, offer.weekdays) == _UNRESTRICTED:
+            return self._always
+        start, end = self.dates[0], self.dates[-1]
+        first, last = max(offer.first_day or start, start), min(offer.last_day or end, end)
+        return sum(
+            1 << day
+            for day in range((first - start).days, (last - start).days + 1)
+            if self.notepad.has(offer, self.dates[day], self.travellers)
+        )
+
+    def _note_kept(self, keep: Sequence[Item]) -> None:
+        self.kept_rides: dict[tuple[int, int], int] = {}
+        """The departure, by offer and day."""
+        self.kept_nights: set[tuple[int, int]] = set()
+        self.kept_visits: set[Visit] = set()
+        numbers = {offer.id: number for number, offer in enumerate(self.offers)} if keep else {}
+        for item in keep:
+            offer = numbers.get(item.offer.id)
+            for date in item.dates:
+                day = (date - self.dates[0]).days
+                if offer is None or not 0 <= day <= self.nights:
+                    continue
+                if item.slot == Slot.TRANSPORT:
+                    self.kept_rides[offer, day] = clock.minute_of(date, item.starts)
+                elif item.slot == Slot.STAY:
+                    self.kept_nights.add((offer, day))
+                else:
+                    self.kept_visits.add(Visit(offer, day, item.slot))
+        self.kept_venues = {visit.offer for visit in self.kept_visits}
+
+    def _weigh(self) -> None:
+        yardstick = score.Yardstick.of(self.notepad)
+        points = ints([score.offer_points(offer) for offer in self.offers])
+        kept = len(self.kept_rides) + len(self.kept_nights) + len(self.kept_visits)
+        point = yardstick.point * self.travellers
+        comfort = self._most(np.abs(points), WORST_HOURS, score.HOTEL_CHANGE) + 1
+        allowances = {kind: yardstick.allowance(kind) * self.travellers for kind in SLOTS}
+        most_cost = self._most(self.cost, 0, 0)
+        if self.objective == Objective.BEST:
+            extent = comfort * point + most_cost + 5 * len(self.dates) * max(allowances.values())
+            self.tie_floor, self.per_kept = 0, 1
+        else:
+            extent = most_cost + 1
+            self.tie_floor, self.per_kept = -comfort, 2 * comfort
+        self.step = self.per_kept * (kept + 1)
+        if extent > LARGEST_VALUE:
+            raise TooDear("the offers' prices are too large to add up exactly")
+        if extent * self.step > LARGEST_VALUE:
+            self.tie_floor, self.per_kept, self.step = 0, 0, 1
+        self.value = -self.cost * self.step
+        if self.objective == Objective.BEST:
+            self.per_point = point * self.step
+            for kind, allowance in allowances.items():
+                self.value[self.span[kind]] += allowance * self.step
+        else:
+            self.per_point = min(self.per_kept, 1)
+        self.value += points * self.per_point
+        self.hotel_change = score.HOTEL_CHANGE * self.per_point
+        self.grain = float(point * self.step)
+        """A point's worth of money, as value: the scale on which to tune multipliers."""
+        self.floor = -extent * self.step + self.tie_floor - 1
+        """Every plan is worth more."""
+
+    def _most(self, amounts: Ints, per_leg: int, per_night: int) -> int:
+        """The most that amounts of this kind can add up to in one trip."""
+        times = {Kind.TRANSPORT: self.stops + 1, Kind.STAY: self.nights}
+        times |= {kind: len(slots) * len(self.dates) for kind, slots in SLOTS.items()}
+        total = sum(int(amounts[self.span[kind]].max(initial=0)) * times[kind] for kind in times)
+        return total + per_leg * (self.stops + 1) + per_night * self.nights
+
+    def remember(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Shares work between problems over this stock, which differ by a wish or two."""
+        if key not in self._remembered:
+            self._remembered[key] = make()
+        return cast(T, self._remembered[key])
+
+    def of_kind(self, kind: Kind, among: Flags) -> Ints:
+        """Indices, by city and then in the notepad's order."""
+        span = self.span[kind]
+        found = np.flatnonzero(among[span]) + span.start
+        return found[np.argsort(self.city[found], kind="stable")]
+
+    def stay(self, offer: int) -> Stay:
+        return cast(Stay, self.offers[offer])
+
+    def venue(self, offer: int) -> Restaurant | Attraction:
+        return cast(Restaurant | Attraction, self.offers[offer])
+
+    def objective_of(self, value: float) -> float:
+        """The objective alone: the score, or the cost negated."""
+        return (value - self.tie_floor) // self.step
+
+    def run_extra(self, run: Run) -> int:
+        """What a run is worth apart from its nights. Every stop gets one change refunded."""
+        days = range(run.day, run.day + run.nights) if self.kept_nights else ()
+        kept = sum((run.offer, day) in self.kept_nights for day in days)
+        return kept * self.per_kept - self.hotel_change
+
+    def value_of(self, plan: Plan) -> int:
+        return (
+            int(self.value[plan.offers()].sum())
+            + sum(ride.value for ride in plan.rides)
+            + sum(map(self.run_extra, plan.runs))
+            + self.stops * self.hotel_change
+            + len(self.kept_visits.intersection(plan.visits)) * self.per_kept
+        )
+
+    def itinerary(self, request: Request, plan: Plan) -> Itinerary:
+        cities, party, dates = self.notepad.cities, self.travellers, self.dates
+        items = [
+            timetable.travel(
+                cast(Leg, self.offers[ride.offer]), dates[ride.day], ride.departs, party, cities
+            )
+            for ride in plan.rides
+        ]
+        stops = {stop.city: stop for stop in Itinerary.of(request, cities, items).stops}
+        for run in _joined(plan.runs):
+            stay = self.stay(run.offer)
+            items.append(timetable.lodge(stay, dates[run.day], run.nights, party, stops[stay.city]))
+        for offer, day, slot in plan.visits:
+            venue = self.venue(offer)
+            item = timetable.visit(venue, dates[day], slot, party, stops[venue.city])
+            assert item is not None, "a plan holds only visits that fit"
+            items.append(item)
+        return Itinerary.of(request, cities, items)
+
+
+def _joined(runs: Sequence[Run]) -> list[Run]:
+    """An unproven plan may check out of a stay and straight back in."""
+    joined: list[Run] = []
+    for run in sorted(runs, key=lambda run: run.day):
+        if joined and joined[-1].offer == run.offer:
+            joined[-1] = joined[-1]._replace(nights=joined[-1].nights + run.nights)
+        else:
+            joined.append(run)
+    return joined

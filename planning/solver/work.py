@@ -1,0 +1,23 @@
+"""Limits on the solver's work. They count steps and never read a clock, so results repeat."""
+
+from dataclasses import dataclass
+
+TO_IMPROVE = 1_200_000
+"""A search that has a trip stops here."""
+TO_FIND = 15_000_000
+"""A search that has none stops here."""
+
+
+@dataclass
+class Work:
+    """Each step is charged a fixed number of units, about what it takes in microseconds."""
+
+    to_improve: int = TO_IMPROVE
+    to_find: int = TO_FIND
+    spent: int = 0
+
+    def charge(self, units: float) -> None:
+        self.spent += int(units)
+
+    def left(self, has_trip: bool) -> int:
+        return (self.to_improve if has_trip else self.to_find) - self.spent
