@@ -53,7 +53,7 @@ class Settings:
             )
         if self.temporal_address is not None:
             host, _, port = self.temporal_address.rpartition(":")
-            if not host or "/" in host or not port.isdecimal() or len(port) > 5:
+            if not host or "/" in host or not (port.isdecimal() and 0 < float(port) < 65_536):
                 raise SettingsError(
                     f"TEMPORAL_ADDRESS must look like HOST:PORT, not {self.temporal_address!r}"
                 )

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import signal
 from pathlib import Path
 
 import asyncpg
@@ -17,6 +18,11 @@ hypothesis.settings.register_profile("wayhold", derandomize=True, deadline=None,
 hypothesis.settings.load_profile("wayhold")
 
 TRAVELPLANNER = Path(__file__).resolve().parents[2] / "shared" / "data" / "travelplanner"
+
+
+def pytest_configure():
+    # The servers are detached, so a run that is told to end must still get to stop them.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)

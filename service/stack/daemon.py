@@ -195,5 +195,6 @@ class Daemon:
         return process if marked else None
 
     def _with_log(self, trouble: str) -> str:
-        lines = self.log.read_text("utf-8", "replace").splitlines() if self.log.exists() else []
-        return "\n  ".join([f"{self.name} {trouble}. The end of {self.log}:", *lines[-20:]])
+        log = self.log.read_text("utf-8", "replace") if self.log.exists() else ""
+        tail = log[-4000:].splitlines()[-20:]
+        return "\n  ".join([f"{self.name} {trouble}. The end of {self.log}:", *tail])

@@ -27,6 +27,13 @@ def copy(output: IO[bytes], log: str) -> None:
         handler.handle(logging.makeLogRecord({"msg": line.decode(errors="replace")}))
 
 
+def stop_without(home: Path, child: "subprocess.Popen[bytes]") -> None:
+    """People delete a temporary home without stopping it. Nothing should run on for ever."""
+    while home.exists():
+        time.sleep(1)
+    child.terminate()
+
+
 def keep(log: str, exit_file: str, uid: str, *command: str) -> None:
     user = None if uid == "-" else int(uid)
     began = time.monotonic()
@@ -45,6 +52,7 @@ def keep(log: str, exit_file: str, uid: str, *command: str) -> None:
     os.chdir("/")
     copying = threading.Thread(target=copy, args=(child.stdout, log))
     copying.start()
+    threading.Thread(target=stop_without, args=(Path(exit_file).parent, child), daemon=True).start()
 
     # The caller reads until both streams close.
     print(child.pid, flush=True)

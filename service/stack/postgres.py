@@ -35,6 +35,11 @@ OPTIONS = {
     # A plain fsync on macOS leaves the data in the drive's cache.
     **({"wal_sync_method": "fsync_writethrough"} if sys.platform == "darwin" else {}),
 }
+INITDB_OPTIONS = (
+    *("--username=wayhold", "--auth-local=trust", "--auth-host=reject"),
+    # Postgres's own locale sorts the same on every system and across upgrades of its libraries.
+    *("--encoding=UTF8", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"),
+)
 ENVIRONMENT = {"PATH": os.defpath, "LC_ALL": "C", "TZ": "UTC"}
 
 
@@ -152,14 +157,11 @@ class Postgres:
         uid = pwd.getpwnam("nobody").pw_uid if self._as_root else None
         if uid is not None:
             _hand_over(draft, uid)
+        command: list[str | Path] = [self._programs.initdb, "-D", self._path_from_inside(draft)]
         try:
             await asyncio.to_thread(
                 subprocess.run,
-                [
-                    *(self._programs.initdb, "-D", self._path_from_inside(draft)),
-                    *("--username=wayhold", "--auth-local=trust", "--auth-host=reject"),
-                    *("--encoding=UTF8", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"),
-                ],
+                [*command, *INITDB_OPTIONS],
                 env=ENVIRONMENT,
                 cwd=draft,
                 user=uid,

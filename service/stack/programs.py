@@ -44,7 +44,7 @@ class Programs:
             complaint, _ = await installer.communicate()
         except asyncio.CancelledError:
             if installer.returncode is None:
-                installer.kill()
+                installer.terminate()
             await installer.wait()
             raise
         if not self.installed():

@@ -5,6 +5,7 @@ import signal
 import socket
 import zlib
 from datetime import timedelta
+from itertools import chain
 
 import psutil
 
@@ -126,7 +127,7 @@ def _is_free(port: int) -> bool:
 
 
 def _free_port(wanted: int) -> int:
-    for port in (*range(wanted, PORTS.stop), *range(PORTS.start, wanted)):
+    for port in chain(range(wanted, PORTS.stop), range(PORTS.start, wanted)):
         if _is_free(port):
             return port
     raise StackError(f"Temporal can listen on no port from {PORTS[0]} to {PORTS[-1]} of {HOST}")
