@@ -14,7 +14,7 @@ from wayhold.planning.solver.stock import SLOTS, Stock
 from wayhold.planning.solver.transport import Transport
 from wayhold.trips.offers import Kind
 from wayhold.trips.places import fold
-from wayhold.trips.request import Objective, Window
+from wayhold.trips.request import Window
 from wayhold.trips.rules import wishes
 from wayhold.trips.rules.rule import Filter, Wish
 
@@ -66,14 +66,12 @@ class Problem:
             case Filter():
                 pass
             case wishes.Budget(limit=limit):
-                cheapest = stock.objective == Objective.CHEAPEST
+                cheapest = stock.value_is_cost
                 self.rows.append(Row(stock.cost, limit.minor, money=True, priced=not cheapest))
                 if cheapest:
                     self.floor = max(self.floor, -limit.minor * stock.step + stock.tie_floor - 1)
             case wishes.Cap(kind=kind, limit=limit):
-                uses = np.zeros_like(stock.cost)
-                uses[stock.span[kind]] = stock.cost[stock.span[kind]]
-                self.rows.append(Row(uses, limit.minor, money=True))
+                self.rows.append(Row(stock.cost_of(kind), limit.minor, money=True))
             case wishes.ServesCuisine(cuisine=cuisine, times=times):
                 self._at_least(times, stock.remember(wish, partial(self._serving, cuisine)))
             case wishes.Include(place=place):

@@ -20,6 +20,7 @@ SLOTS = {Kind.MEAL: clock.MEALS, Kind.ATTRACTION: clock.SIGHTS}
 WORST_HOURS = sum(max(cost for _, cost in steps) for steps in (score.DEPARTING, score.ARRIVING))
 LARGEST_VALUE = 2**55
 """Leaves room for sums in 64 bits."""
+_PER_STOCK, _PER_OFFER = 1500, 6
 _UNRESTRICTED = (None, None, None, None)
 
 
@@ -45,9 +46,16 @@ class Stock:
     """
 
     def __init__(
-        self, request: Request, notepad: Notepad, objective: Objective, keep: Sequence[Item] = ()
+        self,
+        request: Request,
+        notepad: Notepad,
+        objective: Objective,
+        keep: Sequence[Item] = (),
+        only: Kind | None = None,
     ) -> None:
-        self.notepad, self.objective = notepad, objective
+        """With `only`, the objective counts the cost of that kind alone."""
+        self.notepad, self.objective, self._only = notepad, objective, only
+        self.value_is_cost = objective == Objective.CHEAPEST and only is None
         self.dates, self.nights, self.travellers = request.dates, request.nights, request.travellers
         self.stops = request.city_count
         self.longest = self.nights - self.stops + 1
@@ -59,6 +67,8 @@ class Stock:
         self._list_offers()
         self._note_kept(keep)
         self._weigh()
+        self.preparation = _PER_STOCK + _PER_OFFER * len(self.offers)
+        """The work of making this, with the problems' own tables of legs and venues."""
 
     def _list_offers(self) -> None:
         notepad, index = self.notepad, self.index
@@ -134,7 +144,7 @@ class Stock:
             raise TooDear("the offers' prices are too large to add up exactly")
         if extent * self.step > LARGEST_VALUE:
             self.tie_floor, self.per_kept, self.step = 0, 0, 1
-        self.value = -self.cost * self.step
+        self.value = -self.cost_of(self._only) * self.step
         if self.objective == Objective.BEST:
             self.per_point = point * self.step
             for kind, allowance in allowances.items():
@@ -154,6 +164,13 @@ class Stock:
         times |= {kind: len(slots) * len(self.dates) for kind, slots in SLOTS.items()}
         total = sum(int(amounts[self.span[kind]].max(initial=0)) * times[kind] for kind in times)
         return total + per_leg * (self.stops + 1) + per_night * self.nights
+
+    def cost_of(self, kind: Kind | None) -> Ints:
+        """Each offer's cost, with those of any other kind at 0."""
+        span = slice(None) if kind is None else self.span[kind]
+        cost = np.zeros_like(self.cost)
+        cost[span] = self.cost[span]
+        return cost
 
     def remember(self, key: Hashable, make: Callable[[], T]) -> T:
         """Shares work between problems over this stock, which differ by a wish or two."""

@@ -26,7 +26,6 @@ _LAST_STARTS = ints(
     [day + each.closes - clock.VISIT for day in (0, DAY) for each in clock.SITTINGS.values()]
 )
 _NICEST = 9 * 60
-_QUARTERS = DAY // clock.DEPARTURE_STEP
 _UNSET = -(2**40)
 OUT, BETWEEN, HOME = range(3)
 
@@ -150,7 +149,7 @@ class Transport:
         self._row[order] = np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(order)))
         models = order[firsts]
 
-        counts = np.where(fixed[models] == _UNSET, _QUARTERS, 1)
+        counts = np.where(fixed[models] == _UNSET, DAY // clock.DEPARTURE_STEP, 1)
         row, quarter = spread(np.zeros_like(counts), counts)
         of = models[row]
         free = fixed[of] == _UNSET

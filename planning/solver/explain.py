@@ -1,0 +1,129 @@
+"""Why a request has no valid trip, and the smallest changes that would give it one."""
+
+import datetime as dt
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from wayhold.planning.solver import causes, variants
+from wayhold.planning.solver.easing import ease
+from wayhold.planning.solver.solve import NOTHING_FOUND, OutOfWork, Solution, solve
+from wayhold.planning.solver.stock import TooDear
+from wayhold.planning.solver.trials import Trials
+from wayhold.planning.solver.variants import MARGIN_DAYS, Variant
+from wayhold.planning.solver.work import TO_FIND, TO_IMPROVE, Work
+from wayhold.trips.notepad import Notepad
+from wayhold.trips.request import Objective, Request
+from wayhold.trips.rules import wishes
+from wayhold.trips.rules.rule import Wish
+from wayhold.trips.why_not import Change, WhyNot
+
+__all__ = ["MARGIN_DAYS", "explain"]
+
+MOST_WISH_CHANGES = 5
+_MOST_CONFLICTS = 3
+_FOR_WISHES = 4 * TO_IMPROVE
+_FOR_CAUSES = 2 * TO_IMPROVE
+_FOR_A_KIND_OF_VARIANT = TO_IMPROVE
+_FOR_AN_EXTRA = TO_IMPROVE // 10
+"""For each kind of variant, once some change is already known to work."""
+
+
+def explain(
+    request: Request, notepad: Notepad, earliest: dt.date | None = None
+) -> WhyNot | Solution | OutOfWork:
+    """The notepad reaches `MARGIN_DAYS` either side. No suggestion starts before `earliest`.
+
+    If there is a trip after all, the answer is the `best` one.
+    """
+    try:
+        return _explain(request, notepad, earliest)
+    except TooDear as error:
+        return OutOfWork(str(error))
+
+
+def _explain(
+    request: Request, notepad: Notepad, earliest: dt.date | None
+) -> WhyNot | Solution | OutOfWork:
+    trials = Trials(request, notepad, Work(to_find=TO_FIND))
+    if trip := trials.trip(trials.wishes, effort=TO_FIND):
+        best = solve(request, notepad, Objective.BEST)
+        return best if isinstance(best, Solution) else Solution(trip, proven=False)
+    if not trials.impossible(trials.wishes):
+        return OutOfWork(NOTHING_FOUND)
+
+    trials.work = Work(to_find=_FOR_WISHES)
+    conflict, *others = list(islice(trials.conflicts(), _MOST_CONFLICTS)) or [[]]
+    changes, minimum_budget = [], None
+    for dropped in islice(trials.corrections() if conflict else (), MOST_WISH_CHANGES):
+        eased = ease(trials, dropped)
+        if total := trials.total(eased.request):
+            advice = variants.listed(eased.steps)
+            changes.append(Change(description=advice, request=eased.request, total=total))
+            if eased.proven and [type(wish) for wish in dropped] == [wishes.Budget]:
+                minimum_budget = eased.request.budget
+
+    for kind in _kinds_of_variant(trials, earliest):
+        work = Work(to_find=_FOR_AN_EXTRA if changes else _FOR_A_KIND_OF_VARIANT)
+        changes += islice(_working(kind, notepad, work), 1)
+    if not changes:
+        for kind in _kinds_of_variant(trials, earliest):
+            changes += islice(_eased_too(kind, notepad, Work(to_find=_FOR_A_KIND_OF_VARIANT)), 1)
+
+    if conflict:
+        conflicts = [wish.describe() for wish in conflict]
+        reason = " ".join(_unmet(each, trials) for each in (conflict, *others))
+    else:
+        conflicts = causes.causes(request, notepad, Work(to_find=_FOR_CAUSES))
+        reason = f"No trip is possible: {'; '.join(conflicts)}."
+    advice = ", or ".join(change.description for change in changes)
+    return WhyNot(
+        summary=f"{reason} {advice[0].upper()}{advice[1:]}." if advice else reason,
+        conflicts=tuple(conflicts),
+        changes=tuple(changes),
+        minimum_budget=minimum_budget,
+    )
+
+
+def _unmet(conflict: Sequence[Wish], trials: Trials) -> str:
+    if list(conflict) == [wishes.FullDays()] and (trip := trials.trip([])):
+        lacking = "; ".join(causes.too_few_venues(trip, trials.notepad))
+        return f"No trip has {conflict[0].describe()}{lacking and ': '}{lacking}."
+    if len(conflict) > 1:
+        return f"No trip meets these together: {'; '.join(wish.describe() for wish in conflict)}."
+    lead = "" if isinstance(conflict[0], wishes.Budget) else " this wish:"
+    return f"No trip meets{lead} {conflict[0].describe()}."
+
+
+def _kinds_of_variant(trials: Trials, earliest: dt.date | None) -> Iterator[Iterator[Variant]]:
+    request, notepad = trials.request, trials.notepad
+    yield variants.fewer_cities(request)
+    yield variants.other_dates(request, notepad, earliest)
+    yield variants.other_length(request, notepad, earliest)
+    # Leaving someone behind is advice only where there is no room for them, never to save money.
+    if request.travellers > 1 and (roomy := causes.unlimited(notepad)):
+        supposed = Trials(request, roomy, Work(to_find=_FOR_A_KIND_OF_VARIANT))
+        if supposed.trip(() if trials.impossible(()) else supposed.wishes):
+            yield variants.smaller_party(request)
+
+
+def _tried(kind: Iterator[Variant], notepad: Notepad, work: Work) -> Iterator[tuple[str, Trials]]:
+    for advice, request in kind:
+        if work.left(has_trip=False) <= 0:
+            return
+        yield advice, Trials(request, notepad, work)
+
+
+def _working(kind: Iterator[Variant], notepad: Notepad, work: Work) -> Iterator[Change]:
+    for advice, trials in _tried(kind, notepad, work):
+        if trials.trip(trials.wishes) and (total := trials.total(trials.request)):
+            yield Change(description=advice, request=trials.request, total=total)
+
+
+def _eased_too(kind: Iterator[Variant], notepad: Notepad, work: Work) -> Iterator[Change]:
+    """Variants that work only if some wishes give way as well."""
+    for advice, trials in _tried(kind, notepad, work):
+        for dropped in trials.corrections() if trials.trip([]) else ():
+            eased = ease(trials, dropped)
+            if total := trials.total(eased.request):
+                description = variants.listed([advice, *eased.steps])
+                yield Change(description=description, request=eased.request, total=total)
