@@ -37,9 +37,13 @@ def _lines(file: TextIO, name: str, on_bytes: Callable[[int], None] | None) -> I
     number = 0
     while text := file.readline(MAX_LINE + 1):
         number += 1
-        if "\0" in text or not (text.isascii() or _is_utf8(text)):
+        if not (text.isascii() or _is_utf8(text)):
             raise BadInventory(
                 f'{name}, line {number}: the encoding is not UTF-8. Save the file as "CSV UTF-8"'
+            )
+        if "\0" in text:
+            raise BadInventory(
+                f'{name}, line {number}: holds a NUL byte. Save the file as "CSV UTF-8"'
             )
         if len(text) > MAX_LINE:
             raise BadInventory(f"{name}, line {number}: longer than {MAX_LINE:,} characters")

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 
 from pydantic import ValidationError
 
+from wayhold.trips.places import City
+
 MAX_FAULTS = 20
 
 
@@ -19,6 +21,14 @@ class UnknownCity(LookupError):
 def quoted(text: str) -> str:
     """Someone's text, short and with nothing in it that a terminal would obey."""
     return repr(text if len(text) <= 60 else f"{text[:57]}...")
+
+
+def namesake(stored: City) -> ValueError:
+    return ValueError(
+        f"the catalogue's {stored.name} is in {stored.region or stored.timezone}. Give another "
+        "city of that name a name of its own, or to correct this one, first import it with only "
+        "its timezone"
+    )
 
 
 class Faults:

@@ -62,7 +62,8 @@ _RECOGNISE = """
     chosen AS (
         SELECT * FROM known
         UNION ALL
-        SELECT s.id, s.id || '-' || o.revision FROM fresh s JOIN wayhold.offers o USING (id)
+        SELECT s.id, s.id || '-' || (SELECT left(edition::text, 8) FROM wayhold.catalogue)
+        FROM fresh s JOIN wayhold.offers o USING (id)
         WHERE NOT EXISTS (SELECT FROM known WHERE given = s.id))
     UPDATE pg_temp.staged s SET id = chosen.id FROM chosen
     WHERE s.id = chosen.given AND s.id <> chosen.id"""

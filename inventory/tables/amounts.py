@@ -12,38 +12,19 @@ from wayhold.inventory.tables.sheets import Exact
 
 _DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU BRL JMD BSD BBD FJD XCD DOP"
 _SIGNS = {
-    "$": _DOLLARS,
-    "€": "EUR",
-    "£": "GBP",
-    "¥": "JPY CNY",
-    "₹": "INR",
-    "₩": "KRW",
-    "US$": "USD",
-    "CA$": "CAD",
-    "C$": "CAD",
-    "A$": "AUD",
-    "AU$": "AUD",
-    "NZ$": "NZD",
-    "S$": "SGD",
-    "HK$": "HKD",
-    "MX$": "MXN",
-    "R$": "BRL",
-    "₺": "TRY",
-    "฿": "THB",
-    "₪": "ILS",
-    "₫": "VND",
-    "₱": "PHP",
-    "ZŁ": "PLN",
-    "KČ": "CZK",
-    "KR": "SEK NOK DKK ISK",
-    "FR": "CHF",
-    "EURO": "EUR",
-    "EUROS": "EUR",
-    "DOLLAR": _DOLLARS,
-    "DOLLARS": _DOLLARS,
+    sign: currencies
+    for signs, currencies in (
+        *(("$ DOLLAR DOLLARS", _DOLLARS), ("€ EURO EUROS", "EUR"), ("£", "GBP"), ("¥", "JPY CNY")),
+        *(("US$", "USD"), ("CA$ C$", "CAD"), ("A$ AU$", "AUD"), ("NZ$", "NZD"), ("S$", "SGD")),
+        *(("HK$", "HKD"), ("MX$", "MXN"), ("R$", "BRL"), ("₹", "INR"), ("₩", "KRW"), ("₺", "TRY")),
+        *(("฿", "THB"), ("₪", "ILS"), ("₫", "VND"), ("₱", "PHP"), ("ZŁ", "PLN"), ("KČ", "CZK")),
+        *(("KR", "SEK NOK DKK ISK"), ("FR", "CHF")),
+    )
+    for sign in signs.split()
 }
 
-_AMOUNT = re.compile(r"([^\d\s.,+-][^\d\s,+-]*)? ?([.,]?\d[\d.,' ’]*?)(?:[.,][-–])? ?([^\d\s]+)?")
+_SIGN = r"[^\d\s.,+−–()-]+\.?"
+_AMOUNT = re.compile(rf"({_SIGN})? ?([.,]?\d[\d.,' ’]*?)(?:[.,][-–])? ?({_SIGN})?")
 _GROUPED = r"[1-9]\d{{0,2}}(?:{0}\d{{2}})*(?:{0}\d{{3}})+"
 _SPACED = _GROUPED.format("[ ’']")
 _WITH_MARK = {
@@ -64,9 +45,13 @@ def currencies_of(sign: str) -> tuple[str, ...]:
 
 def split_sign(text: str) -> tuple[str, str | None]:
     """`$1,200` is `1,200` and `$`."""
+    if scientific := re.fullmatch(r"(\d(?:[.,]\d{1,16})?)[eE]([+-]?\d\d?)", text):
+        return Exact(
+            f"{Decimal(scientific[1].replace(',', '.')).scaleb(int(scientific[2])):f}"
+        ), None
     found = _AMOUNT.fullmatch(text) if len(text) <= 40 else None
     if not found:
-        negative = re.match(r"\D*[-−(]\D*\d", text)
+        negative = re.match(r"\D*[-−–(]\D*\d", text)
         raise ValueError(f"{quoted(text)} is {'negative' if negative else 'not a number'}")
     before, digits, after = found.groups()
     # `$120 USD` names one currency twice.

@@ -8,7 +8,7 @@ from string import capwords
 from typing import Any
 
 from wayhold.inventory import gazetteer
-from wayhold.inventory.errors import quoted
+from wayhold.inventory.errors import namesake, quoted
 from wayhold.inventory.gazetteer import Town
 from wayhold.inventory.tables.policies import flag
 from wayhold.inventory.tables.table import Row
@@ -95,15 +95,13 @@ class Cities:
             region = gazetteer.states()[state]
         if before := self._known.get(fold(name)):
             moved = region and before.region and fold(region) != fold(before.region)
-            if (moved or country) and not zone:
-                towns = _towns(name, region, country, state)
-                zone = _likeliest(towns, region, country, state, None).timezone if towns else None
-            if zone not in (None, before.timezone) and (moved or "timezone" not in said):
-                raise ValueError(
-                    f"the catalogue's {before.name} is in {before.region or before.timezone}. "
-                    "Give another city of that name a name of its own, or to correct this one, "
-                    "first import it with only its timezone"
-                )
+            if zone:
+                elsewhere = bool(moved) and zone != before.timezone
+            else:
+                towns = _towns(name, region, country, state) if moved or country else ()
+                elsewhere = bool(towns) and all(t.timezone != before.timezone for t in towns)
+            if elsewhere:
+                raise namesake(before)
             return City(
                 name=before.name,
                 region=region or before.region,

@@ -12,6 +12,7 @@ MAX_FILES = 200
 MAX_BYTES = 200 * 2**20
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 200
+MAX_CELL = 300
 
 SEPARATORS = ",;\t|"
 TEXT_FILES = (".csv", ".tsv")
@@ -28,6 +29,13 @@ class Exact(str):
 
 class Unreadable(str):
     """Why a workbook's cell has no value."""
+
+
+TOO_LONG = Unreadable(f"longer than {MAX_CELL} characters")
+
+
+def error_cell(shown: str) -> Unreadable:
+    return Unreadable(f"the cell shows the error {shown}")
 
 
 class Sheet(NamedTuple):

@@ -20,16 +20,25 @@ from wayhold.inventory.tables.headings import (
     kind_named,
     mode_named,
 )
-from wayhold.inventory.tables.sheets import MAX_COLUMNS, Exact, Sheet, Unreadable
+from wayhold.inventory.tables.sheets import (
+    MAX_CELL,
+    MAX_COLUMNS,
+    TOO_LONG,
+    Exact,
+    Sheet,
+    Unreadable,
+    error_cell,
+)
 from wayhold.trips.places import fold
 
 T = TypeVar("T")
 
 HEADER_WITHIN = 30
-MAX_CELL = 300
 
 _BLANKS = frozenset({"", "-", "–", "—", "n/a", "na", "null"})
+_ERRORS = frozenset({"#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!"})
 _NUMBERS = ("price", "rating", "capacity", "seats", "km", "miles", "minutes")
+_SUMS = ("total", "totals", "subtotal", "grand total")
 _DATES = ("date", "valid_from", "valid_to", "departs", "arrives")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u2060\ufeff\xad"))
 
@@ -39,6 +48,8 @@ def _tidy(cell: str) -> str:
         return cell
     if not cell.isascii():
         cell = unicodedata.normalize("NFC", cell.translate(_INVISIBLE))
+    if cell in _ERRORS:
+        return error_cell(cell)
     return " ".join(cell.split())
 
 
@@ -118,11 +129,13 @@ class Table:
 
     def _body(self) -> Iterator[tuple[int, list[str]]]:
         header = [fold(cell) for cell in self._header]
-        key = self.columns[REQUIRED[self.kind][0]]
+        place = self.columns["to" if self.kind is TableKind.TRANSPORT else "city"]
         for number, raw in self.sheet.readings[self._separator]():
             cells = [_tidy(cell) for cell in raw] if number > self._header_line else []
-            again = cells[key:] and fold(cells[key]) == header[key]
-            if any(cells) and not (again and [fold(cell) for cell in cells] == header):
+            city = fold("".join(cells[place : place + 1]))
+            header_again = city == header[place] and [fold(cell) for cell in cells] == header
+            sums = city in ("", *_SUMS) and fold(next(filter(None, cells), "")) in _SUMS
+            if any(cells) and not header_again and not sums:
                 yield number, cells
 
     def rows(self, faults: Faults) -> Iterator["Row"]:
@@ -202,7 +215,7 @@ class Row:
             if isinstance(text, Unreadable):
                 raise ValueError(text)
             if len(text) > MAX_CELL:
-                raise ValueError(f"longer than {MAX_CELL} characters")
+                raise ValueError(TOO_LONG)
             if not text.isprintable() and any(unicodedata.category(c) == "Cc" for c in text):
                 raise ValueError(f"{quoted(text)} holds a control character")
             return parse(text)

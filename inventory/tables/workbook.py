@@ -14,12 +14,36 @@ import openpyxl
 from openpyxl.utils import range_boundaries
 
 from wayhold.inventory.errors import BadInventory
-from wayhold.inventory.tables.sheets import MAX_COLUMNS, MAX_FILES, Exact, Sheet, Unreadable
+from wayhold.inventory.tables.sheets import (
+    MAX_CELL,
+    MAX_COLUMNS,
+    MAX_FILES,
+    TOO_LONG,
+    Exact,
+    Sheet,
+    Unreadable,
+    error_cell,
+)
 
 MAX_UNPACKED = 64 * 2**20
-MAX_SHEET_ROWS = 2**20
+MAX_CELLS = 10_000_000
+"""In a workbook, counting the empty ones above and to the left of others."""
 
 _UNCALCULATED = Unreadable("the formula has no result. Open the workbook and save it again")
+
+
+class _Budget:
+    """A few bytes can place a cell far down or far to the right, so size alone bounds nothing."""
+
+    def __init__(self) -> None:
+        self._left = MAX_CELLS
+
+    def spend(self, cells: int, label: str) -> None:
+        self._left -= cells
+        if self._left < 0:
+            raise BadInventory(
+                f"{label}: the workbook spans over {MAX_CELLS:,} cells. Save its sheets as CSV"
+            )
 
 
 def workbook_sheets(file: Path, notes: list[str]) -> list[Sheet]:
@@ -48,7 +72,7 @@ def _open(file: Path, *, results: bool) -> Any:
 
 
 def _sheets(file: Path, notes: list[str]) -> list[Sheet]:
-    sheets = []
+    sheets, budget = [], _Budget()
     with _open(file, results=True) as book:
         if len(book.worksheets) > MAX_FILES:
             raise BadInventory(f"{file.name}: has more than {MAX_FILES} sheets")
@@ -56,7 +80,7 @@ def _sheets(file: Path, notes: list[str]) -> list[Sheet]:
             label = f"{file.name}, sheet {sheet.title!r}"
             if sheet.sheet_state != "visible":
                 notes.append(f"Not read, as it is hidden: {label}.")
-            elif rows := _rows(file, sheet, label):
+            elif rows := _rows(file, sheet, label, budget):
                 names = [sheet.title, file.stem]
                 sheets.append(Sheet(label, names, {"": rows.__iter__}, len(rows)))
     return sheets
@@ -66,19 +90,16 @@ def _cells(sheet: Any, label: str) -> Iterator[tuple[int, tuple[Any, ...]]]:
     # The size that a sheet declares is often wrong.
     sheet.reset_dimensions()
     for number, cells in enumerate(sheet.iter_rows(), 1):
-        if number > MAX_SHEET_ROWS or any(c.value is not None for c in cells[MAX_COLUMNS:]):
-            raise BadInventory(
-                f"{label}, row {number}: a sheet has at most {MAX_SHEET_ROWS:,} rows "
-                f"and {MAX_COLUMNS} columns"
-            )
-        if cells:
-            yield number, cells[:MAX_COLUMNS]
+        if any(cell.value is not None for cell in cells[MAX_COLUMNS:]):
+            raise BadInventory(f"{label}, row {number}: a table has at most {MAX_COLUMNS} columns")
+        yield number, cells
 
 
-def _rows(file: Path, sheet: Any, label: str) -> list[tuple[int, list[str]]]:
+def _rows(file: Path, sheet: Any, label: str, budget: _Budget) -> list[tuple[int, list[str]]]:
     rows: dict[int, list[str]] = {}
     for number, cells in _cells(sheet, label):
-        if any(texts := [_text(cell) for cell in cells]):
+        budget.spend(len(cells) + 1, label)
+        if any(texts := [_text(cell) for cell in cells[:MAX_COLUMNS]]):
             rows[number] = texts
     # The streaming reader shows neither merged cells nor formulas that were never worked out.
     # Both would pass for blanks, and a blank capacity is unlimited.
@@ -117,7 +138,7 @@ def _text(cell: Any) -> str:
         case None:
             return ""
         case _ if cell.data_type == "e":
-            return Unreadable(f"the cell shows the error {value}")
+            return error_cell(value)
         case bool():
             return "yes" if value else "no"
         case dt.datetime():
@@ -135,6 +156,9 @@ def _text(cell: Any) -> str:
             return Exact(f"{value * 100:.15g}%")
         case int() | float():
             return Exact(f"{value:.15g}{_sign(cell.number_format)}")
+        # One shared string can fill any number of cells.
+        case str() if len(value) > 2 * MAX_CELL:
+            return TOO_LONG
     return str(value)
 
 

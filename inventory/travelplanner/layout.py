@@ -9,7 +9,7 @@ from typing import Any
 
 from wayhold.inventory import gazetteer
 from wayhold.inventory.csvfile import records
-from wayhold.inventory.errors import BadInventory, Faults, quoted
+from wayhold.inventory.errors import BadInventory, Faults, namesake, quoted
 from wayhold.inventory.report import OnProgress, Progress
 from wayhold.inventory.rows import AnyOffer, digest, to_line, venue_of
 from wayhold.inventory.stock import TRAVELPLANNER, Stock
@@ -106,12 +106,12 @@ class _Database:
 
     def _cities(self, known: Mapping[str, City]) -> None:
         sights = defaultdict(list)
-        for where, (city, *point), whole in self._rows(
+        for where, (name, *point), whole in self._rows(
             ATTRACTIONS, ("City", "Latitude", "Longitude")
         ):
             with self._faults.at(where):
                 if whole:
-                    sights[city].append(_point(*point))
+                    sights[name].append(_point(*point))
         self._progress(Progress(stage="finding time zones"))
         listed = set()
         by_sights = []
@@ -124,17 +124,18 @@ class _Database:
                 name, state = row
                 listed.add(fold(name))
                 # An earlier import's word stands, which is also how to correct a time zone.
-                if city_before := known.get(fold(name)):
-                    spelt, zone = city_before.name, city_before.timezone
-                elif zone_there := _zone_in_state(name, state):
-                    spelt, zone = name, zone_there
+                if city := known.get(fold(name)):
+                    moved = city.region not in (None, state)
+                    if moved and _zone_in_state(name, state) not in (None, city.timezone):
+                        raise namesake(city)
+                elif zone := _zone_in_state(name, state):
+                    city = City(name=name, timezone=zone)
                 else:
-                    spelt, zone = name, _zone_of_sights(name, state, sights[name])
-                    by_sights.append(f"{name} ({zone})")
-                self._spelling[name] = spelt
-                self._stock.cities.append(
-                    City(name=spelt, region=state, timezone=zone, full_days=True)
-                )
+                    city = City(name=name, timezone=_zone_of_sights(name, state, sights[name]))
+                    by_sights.append(f"{name} ({city.timezone})")
+                self._spelling[name] = city.name
+                declared = {"region": city.region or state, "full_days": True}
+                self._stock.cities.append(city.model_copy(update=declared))
         if by_sights:
             self._stock.notes.append(
                 "These cities were not found in a US state of the name given, and take the time "
