@@ -99,9 +99,10 @@ def _counts_from_zero(submission: Submission, same_text: list[int]) -> bool:
 def _idx(file: Path, line: int, given: object) -> int | None:
     if given is None:
         return None
-    if not str(given).isdecimal() or len(str(given)) > 18:
+    digits = str(given).removesuffix(".0")  # As pandas writes a column that has gaps.
+    if not digits.isdecimal() or len(digits) > 18:
         raise BadScoreInput(file, line, f"idx must be a whole number, not {given!r:.40}")
-    return int(str(given))
+    return int(digits)
 
 
 def _squeezed(text: str) -> str:

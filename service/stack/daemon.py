@@ -180,19 +180,26 @@ class Daemon:
         return [process for pid in psutil.pids() if (process := self._ours(pid))]
 
     def _ours(self, pid: int) -> psutil.Process | None:
-        """A zombie has neither arguments nor environment, so it counts as gone."""
         try:
             process = psutil.Process(pid)
-            if os.geteuid() not in (0, process.uids().real):
-                return None
-            # Postgres overwrites its environment with its title, so it bears the mark there.
-            if process.name() == "postgres":
-                marked = self.mark in " ".join(process.cmdline())
-            else:
-                marked = process.environ().get(MARK_VARIABLE) == self.mark
+            mine = os.geteuid() in (0, process.uids().real)
+            return process if mine and self._marked(process) and alive(process) else None
         except (psutil.Error, ProcessLookupError, OverflowError):
             return None
-        return process if marked else None
+
+    def _marked(self, process: psutil.Process) -> bool:
+        # Postgres overwrites its environment with its title, so it bears the mark there.
+        if process.name() == "postgres":
+            return self.mark in " ".join(process.cmdline())
+        try:
+            return process.environ().get(MARK_VARIABLE) == self.mark
+        except psutil.AccessDenied:
+            # Linux hides the environment from a command that runs with another group or fewer
+            # capabilities. It never hides arguments, and a keeper's name the home and service.
+            return any(
+                each and each.cmdline()[4:6] == [str(self.log), str(self._exit_file)]
+                for each in (process, process.parent())
+            )
 
     def _with_log(self, trouble: str) -> str:
         log = self.log.read_text("utf-8", "replace") if self.log.exists() else ""

@@ -43,6 +43,8 @@ async def download(prefix: Path, scratch: Path, *, show_progress: bool) -> None:
     )
     columns = ("{task.description}", BarColumn(), DownloadColumn())
     with Progress(*columns, console=Console(stderr=True), disable=not show_progress) as progress:
+        if show_progress:
+            progress.console.show_cursor()  # Or Ctrl-C would leave the terminal without one.
         total = sum(record.size or 0 for record in records)
         bar = DownloadBar(progress, total)  # type: ignore[abstract]  # The rest default to no-ops.
         await rattler.install(records, prefix, cache_dir=scratch / "packages", reporter=bar)
@@ -67,8 +69,7 @@ def install(cache: Path, *, show_progress: bool) -> None:
 
 
 if __name__ == "__main__":
-    for stop in (signal.SIGINT, signal.SIGTERM):  # Unwinding gives the terminal its cursor back.
-        signal.signal(stop, lambda *_: sys.exit(1))
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ending at any point is safe, and quiet.
     try:
         install(Path(sys.argv[1]), show_progress=sys.argv[2] == "progress")
     except Exception as error:  # rattler's errors share no narrower class.

@@ -35,7 +35,7 @@ def test_micro_rates_count_rules_and_macro_rates_count_plans(score):
     ("lines", "answered"),
     [
         pytest.param([{}, {}], [1, 2], id="line order"),
-        pytest.param([{"idx": 3}, {"idx": "1"}, {"idx": 3}], [3, 1, 3], id="idx"),
+        pytest.param([{"idx": 3}, {"idx": "1"}, {"idx": 3.0}], [3, 1, 3], id="idx"),
         pytest.param([{"idx": 2}, {"idx": 0}], [3, 1], id="an idx of 0"),
         pytest.param([{"idx": 1, "query": "second"}, {"idx": 2}], [2, 3], id="from 0 by the text"),
         pytest.param([{"idx": None, "query": " third\n"}], [3], id="text alone"),

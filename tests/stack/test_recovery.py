@@ -67,6 +67,16 @@ async def test_after_a_reboot_a_stranger_with_an_old_pid_is_left_alone(rig, stra
     assert alive(stranger)
 
 
+async def test_processes_are_recognised_where_their_environment_is_hidden(rig, monkeypatch):
+    def denied(process):
+        raise psutil.AccessDenied(process.pid)
+
+    before = await rig.pids()
+    monkeypatch.setattr(psutil.Process, "environ", denied)
+    await rig.stack.up()
+    assert await rig.pids() == before
+
+
 async def test_a_zombie_counts_as_dead(rig):
     keeper = (await rig.process("postgres")).parent()
     zombie = await rig.process("postgres")
