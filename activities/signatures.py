@@ -1,0 +1,42 @@
+"""The activities as workflows see them: a name, an argument and a result."""
+
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from wayhold.activities.messages import (
+    Assignment,
+    DayRef,
+    DayReport,
+    Duty,
+    Failure,
+    Review,
+    Rollback,
+    RoundRef,
+)
+
+Argument = TypeVar("Argument")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Step(Generic[Argument, Result]):
+    """Every step is safe to run again: after a crash, even finished ones do."""
+
+    name: str
+    result: type[Result]
+
+
+READ_DUTY = Step[str, Duty]("read_duty", Duty)
+COORDINATE = Step[RoundRef, Assignment]("coordinate", Assignment)
+ROLL_BACK = Step[Rollback, bool]("roll_back", bool)
+PLAN_DAY = Step[DayRef, DayReport]("plan_day", DayReport)
+CHECKPOINT = Step[RoundRef, bool]("checkpoint", bool)
+CHECK = Step[RoundRef, Review]("check", Review)
+EXPLAIN = Step[RoundRef, bool]("explain", bool)
+GIVE_UP = Step[Failure, bool]("give_up", bool)
+WAKE_STALLED = Step[float, int]("wake_stalled", int)
+
+TRIP_WORKFLOW = "TripWorkflow"
+WAKE_SIGNAL = "wake"
+TASK_SECONDS = 3
+"""How long a worker may be silent on a task or a heartbeat before another takes over."""

@@ -1,0 +1,35 @@
+"""Telling a trip's workflow that the ledger has work for it."""
+
+from datetime import timedelta
+
+from temporalio import activity
+from temporalio.client import Client
+
+from wayhold.activities.signatures import TASK_SECONDS, TRIP_WORKFLOW, WAKE_SIGNAL, WAKE_STALLED
+from wayhold.ledger.queries import Queries
+
+
+async def wake(temporal: Client, task_queue: str, trip: str) -> None:
+    """Starts the workflow unless it is running. The call carries no command, only the trip's id."""
+    await temporal.start_workflow(
+        TRIP_WORKFLOW,
+        trip,
+        id=f"trip-{trip}",
+        task_queue=task_queue,
+        task_timeout=timedelta(seconds=TASK_SECONDS),
+        start_signal=WAKE_SIGNAL,
+        rpc_timeout=timedelta(seconds=5),
+    )
+
+
+class Sweeper:
+    def __init__(self, queries: Queries) -> None:
+        self._queries = queries
+
+    @activity.defn(name=WAKE_STALLED.name)
+    async def wake_stalled(self, quiet_seconds: float) -> int:
+        trips = await self._queries.stalled(timedelta(seconds=quiet_seconds))
+        for trip in trips:
+            await wake(activity.client(), activity.info().task_queue, trip)
+            activity.heartbeat()
+        return len(trips)

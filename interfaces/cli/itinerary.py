@@ -1,0 +1,89 @@
+"""A trip as text."""
+
+import datetime as dt
+from collections.abc import Iterator
+
+from wayhold.interfaces import wording
+from wayhold.trips import clock
+from wayhold.trips.offers import Leg
+from wayhold.trips.rules.constraints import stated
+from wayhold.trips.rules.wishes import KINDS, FullDays
+from wayhold.trips.trip import Day, Status, Trip, TripItem
+
+
+def lines(trip: Trip) -> Iterator[str]:
+    yield from _understood(trip)
+    yield ""
+    if trip.why_not:
+        yield f"Trip {trip.id} is infeasible. {trip.why_not.summary}"
+        yield from _section("In conflict", list(trip.why_not.conflicts))
+        changes = [f"{c.description} (from {c.total})" for c in trip.why_not.changes]
+        yield from _section("Any one of these works", changes)
+    elif trip.failure:
+        yield f"Trip {trip.id} failed, and holds nothing: {trip.failure}"
+    elif trip.status == Status.PLANNING:
+        yield f"Trip {trip.id} is being planned: see `wayhold show {trip.id}`."
+    else:
+        for number, day in enumerate(trip.days, start=1):
+            yield f"Day {number}, {wording.date(day.date)}"
+            yield from _timetable(day)
+        yield ""
+        yield from _totals(trip)
+
+
+def _understood(trip: Trip) -> Iterator[str]:
+    request = trip.request
+    yield (
+        f"{wording.journey(request)}, {wording.date(request.start)} to {wording.date(request.end)}"
+        f" {request.end.year}, {wording.count(request.travellers, 'traveller')}"
+    )
+    hard = [wish.describe() for wish in stated(request, request.origin)]
+    if request.full_days is not None:
+        hard.append(FullDays().describe() if request.full_days else "days need not be full")
+    preferred = [wish.describe() for wish in stated(request.if_possible, request.origin)]
+    unmet = [f'"{words}"' for words in trip.unmet]
+    for title, wishes in (("Must have", hard), ("If possible", preferred), ("Not applied", unmet)):
+        if wishes:
+            yield f"{title}: {'; '.join(wishes)}"
+
+
+def _timetable(day: Day) -> Iterator[str]:
+    slots = {item.slot for item in day.items}
+    for item in day.items:
+        yield (
+            f"  {_times(item, day.date):<15} {wording.label(item):<9} {item.price!s:>9}  "
+            f"{item.name.strip()} ({wording.details(item)})"
+        )
+    if clock.Slot.TRANSPORT not in slots:
+        gaps = [meal.value for meal in clock.MEALS if meal not in slots]
+        gaps += ["sight"] * slots.isdisjoint(clock.SIGHTS)
+        if gaps:
+            yield f"  {'':<15} Free time: no {', '.join(gaps)} booked"
+
+
+def _times(item: TripItem, date: dt.date) -> str:
+    def time(moment: dt.datetime) -> str:
+        days = (moment.date() - date).days
+        return f"{moment:%H:%M}" + (f"{days:+}d" if days else "")
+
+    if isinstance(item.offer, Leg):
+        return f"{time(item.starts)}–{time(item.ends)}"
+    return time(item.starts)
+
+
+def _totals(trip: Trip) -> Iterator[str]:
+    for kind, amount in trip.breakdown.items():
+        yield f"  {KINDS[kind].title():<25} {amount!s:>9}"
+    budget = f"  of {trip.request.budget}" if trip.request.budget else ""
+    yield f"  {'Total':<25} {trip.total!s:>9}{budget}"
+    yield from _section("Preferences not met", [p.wish for p in trip.preferences if not p.met])
+    yield ""
+    claim = "proven to be" if trip.proven else "valid, though not proven to be"
+    yield f"Trip {trip.id} is {trip.status}: {claim} the {trip.objective}. Nothing is bought."
+    if any(item.offer.source == "sample" for item in trip.items):
+        yield "These are sample offers: the cities are real, but venues and prices are invented."
+
+
+def _section(title: str, entries: list[str]) -> Iterator[str]:
+    if entries:
+        yield from ("", f"{title}:", *(f"  - {entry}" for entry in entries))

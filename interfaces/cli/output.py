@@ -1,0 +1,31 @@
+"""Data goes to stdout and notices to stderr. Exit statuses are part of the interface."""
+
+import sys
+from collections.abc import Iterable
+from enum import IntEnum
+
+from pydantic_core import to_json
+
+from wayhold.interfaces.wording import plain
+
+
+class Exit(IntEnum):
+    DONE = 0
+    FAILURE = 1
+    BAD_INPUT = 2
+    NO_TRIP = 3
+    INTERRUPTED = 130
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    print("\n".join(plain(line).rstrip() for line in lines), flush=True)
+
+
+def print_json(data: object, indent: int | None = None) -> None:
+    """JSON is UTF-8, whatever the terminal's encoding."""
+    sys.stdout.buffer.write(to_json(data, indent=indent) + b"\n")
+    sys.stdout.buffer.flush()
+
+
+def notice(message: str) -> None:
+    print("\n".join(map(plain, message.split("\n"))), file=sys.stderr, flush=True)

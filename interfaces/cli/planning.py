@@ -1,0 +1,91 @@
+"""`wayhold plan`."""
+
+import sys
+from argparse import Namespace
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import BinaryIO
+
+from wayhold.interfaces import travelplanner
+from wayhold.interfaces.cli import itinerary
+from wayhold.interfaces.cli.output import Exit, notice, print_json, print_lines
+from wayhold.service import KeyConflict, Objective, Request, Status, Trip, Unclear, Wayhold
+from wayhold.service.batch import Answer, plan_batch
+from wayhold.service.requests import MAX_BYTES, parse_request
+
+
+async def plan(args: Namespace) -> Exit:
+    if args.batch:
+        return await _batch(args)
+    asked = _asked(args)
+    result = asked if isinstance(asked, Unclear) else await _plan(asked, args)
+    if args.format == "json":
+        print_json(result, indent=2)
+    elif args.format == "travelplanner":
+        _print_benchmark_line(Answer(1, None, asked if isinstance(asked, str) else None, result))
+    elif isinstance(result, Unclear):
+        notice("\n".join(["No trip was opened.", *(f"  - {q}" for q in result.questions)]))
+    else:
+        print_lines(itinerary.lines(result))
+    if isinstance(result, Unclear):
+        return Exit.BAD_INPUT
+    exits = {Status.INFEASIBLE: Exit.NO_TRIP, Status.FAILED: Exit.FAILURE}
+    return exits.get(result.status, Exit.DONE)
+
+
+def _open(name: str) -> AbstractContextManager[BinaryIO]:
+    return nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb")
+
+
+def _asked(args: Namespace) -> str | Request | Unclear:
+    if args.request:
+        with _open(args.request) as file:
+            return parse_request(file.read(MAX_BYTES + 1))
+    return sys.stdin.read(MAX_BYTES) if args.text == "-" else str(args.text)
+
+
+async def _plan(asked: str | Request, args: Namespace) -> Trip | Unclear:
+    async with Wayhold.connect(notify=notice) as client:
+        try:
+            trip = await client.plan(asked, objective=args.objective, key=args.key, wait=False)
+        except KeyConflict as conflict:
+            return Unclear(questions=(str(conflict),))
+        if isinstance(trip, Unclear) or args.no_wait or trip.status != Status.PLANNING:
+            return trip
+        try:
+            if not sys.stderr.isatty():
+                return await client.wait(trip.id)
+            from wayhold.interfaces.cli.live import follow
+
+            return await follow(client, trip)
+        except BaseException:
+            notice(f"Trip {trip.id} carries on without this command: `wayhold show {trip.id}`.")
+            raise
+
+
+async def _batch(args: Namespace) -> Exit:
+    with _open(args.batch) as lines:
+        async with Wayhold.connect(notify=notice) as client:
+            objective, wait = Objective(args.objective), not args.no_wait
+            answers = plan_batch(client, lines, objective=objective, key=args.key, wait=wait)
+            async for answer in answers:
+                if args.format == "travelplanner":
+                    _print_benchmark_line(answer)
+                else:
+                    print_json({"idx": answer.idx, **answer.result.model_dump(mode="json")})
+    return Exit.DONE
+
+
+def _print_benchmark_line(answer: Answer) -> None:
+    """The format has no place for reasons, so they are notices."""
+    result = answer.result
+    if isinstance(result, Unclear):
+        days, notes = None, list(result.questions)
+    else:
+        days, notes = travelplanner.plan(result), [f'Not applied: "{w}".' for w in result.unmet]
+        if days is None:
+            cause = result.why_not.summary if result.why_not else result.failure or ""
+            notes.append(f"Trip {result.id} is {result.status}. {cause}")
+    if notes:
+        notice(f"Line {answer.line}: {' '.join(notes)}")
+    print_json({"idx": answer.idx, "query": answer.query, "plan": days})

@@ -1,0 +1,32 @@
+"""A trip as an iCalendar file."""
+
+import datetime as dt
+from zoneinfo import ZoneInfo
+
+import icalendar
+
+from wayhold.interfaces import wording
+from wayhold.trips.offers import Leg
+from wayhold.trips.reservations import State
+from wayhold.trips.trip import Trip
+
+
+def calendar(trip: Trip) -> bytes:
+    """Times are written in UTC, which every calendar shows on its reader's own clock."""
+    zones = {city.name: ZoneInfo(city.timezone) for city in trip.cities}
+    file = icalendar.Calendar()
+    file.add("prodid", "-//Wayhold//Wayhold//EN")
+    file.add("version", "2.0")
+    for item in trip.items:
+        arrives = item.offer.to if isinstance(item.offer, Leg) else item.city
+        event = icalendar.Event()
+        event.add("uid", str(item.reservation))
+        event.add("dtstamp", trip.opened.astimezone(dt.UTC))
+        event.add("dtstart", item.starts.replace(tzinfo=zones[item.city]).astimezone(dt.UTC))
+        event.add("dtend", item.ends.replace(tzinfo=zones[arrives]).astimezone(dt.UTC))
+        event.add("summary", wording.plain(f"{wording.label(item)}: {item.name}"))
+        event.add("location", wording.plain(item.city))
+        event.add("description", wording.plain(f"{wording.details(item)}. {item.price}"))
+        event.add("status", "CONFIRMED" if item.state == State.CONFIRMED else "TENTATIVE")
+        file.add_component(event)
+    return bytes(file.to_ical())

@@ -1,0 +1,199 @@
+"""The Python client. Every other interface is a shell over it."""
+
+import asyncio
+import base64
+import datetime as dt
+import getpass
+import hashlib
+import secrets
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+from wayhold.inventory.catalogue import Catalogue
+from wayhold.inventory.report import ImportReport, OnProgress
+from wayhold.ledger.commands import Ledger
+from wayhold.ledger.events import Event
+from wayhold.ledger.queries import Head, Queries, Standing
+from wayhold.ledger.transactions import UnknownTrip
+from wayhold.ledger.words import Words
+from wayhold.service.servers import Notify, Servers
+from wayhold.service.settings import Settings
+from wayhold.trips.reading import Unclear, Understood
+from wayhold.trips.request import Objective, Request
+from wayhold.trips.trip import Status, Summary, Trip
+
+STALL_SECONDS = 2.0
+"""A trip that is silent for this long is woken again, and the local stack is looked over."""
+
+
+class KeyConflict(ValueError):
+    """The key already stands for another request."""
+
+
+class Wayhold:
+    """Get one from `Wayhold.connect()`. Tasks on one event loop may share it."""
+
+    def __init__(self, servers: Servers, actor: str, notify: Notify | None) -> None:
+        self._servers = servers
+        self._actor = actor
+        self._notify = notify
+        self._ledger = Ledger(servers.pool)
+        self._queries = Queries(servers.pool)
+        self._catalogue = Catalogue(servers.pool)
+
+    @classmethod
+    @asynccontextmanager
+    async def connect(
+        cls,
+        settings: Settings | None = None,
+        *,
+        actor: str | None = None,
+        notify: Notify | None = None,
+    ) -> AsyncIterator[Self]:
+        """Starts the local stack unless the settings name external servers.
+
+        `actor` is recorded on the events that this client causes, and `notify` gets notices.
+        """
+        servers = await Servers.reach(settings or Settings.from_env(), notify)
+        try:
+            yield cls(servers, actor or _login(), notify)
+        finally:
+            servers.pool.terminate()
+
+    async def plan(
+        self,
+        asked: str | Request,
+        *,
+        objective: Objective | str = Objective.BEST,
+        key: str | None = None,
+        wait: bool = True,
+    ) -> Trip | Unclear:
+        """Plans and holds a trip. The same `key` gives the same trip, however often it is sent."""
+        id = _trip_id(key)
+        unclear = await self._servers.patiently(
+            partial(self._open, id, asked, Objective(objective), keyed=key is not None)
+        )
+        if unclear:
+            return unclear
+        await self._servers.wake(id)
+        return await (self.wait(id) if wait else self.trip(id))
+
+    async def read(self, asked: str | Request) -> Understood | Unclear:
+        """What `plan` would understand. No trip is opened."""
+        from wayhold.inventory.sample import ensure_sample
+
+        await ensure_sample(self._servers.pool)
+        now = dt.datetime.now().astimezone()
+        if isinstance(asked, Request):
+            from wayhold.planning.reader.resolve import resolve
+
+            return await resolve(asked, self._catalogue, now)
+        from wayhold.planning.reader.read import read
+
+        return await read(asked, self._catalogue, now)
+
+    async def wait(self, trip: str) -> Trip:
+        """The trip once planning has ended. Cancelling the wait leaves the trip running."""
+        async for _ in self._moves(trip):
+            pass
+        return await self.trip(trip)
+
+    async def watch(self, trip: str) -> AsyncIterator[Trip]:
+        """The trip each time it is seen to change, ending with the outcome of planning."""
+        async for _ in self._moves(trip):
+            yield await self.trip(trip)
+
+    async def trip(self, trip: str) -> Trip:
+        return (await self._servers.patiently(partial(self._queries.standing, trip))).as_trip()
+
+    def trips(self, status: Status | str | None = None) -> AsyncIterator[Summary]:
+        """Newest first."""
+        return self._queries.trips(None if status is None else Status(status))
+
+    def history(self, trip: str, after: int = 0) -> AsyncIterator[Event]:
+        """The trip's events after that seq, oldest first."""
+        return self._queries.history(trip, after)
+
+    async def import_inventory(
+        self,
+        path: Path | str,
+        progress: OnProgress | None = None,
+        *,
+        withdraw_missing: bool = False,
+    ) -> ImportReport:
+        """Loads all of the offers or none. Raises `BadInventory` with each bad row's cause."""
+        from wayhold.inventory.importing import import_inventory
+
+        return await import_inventory(
+            self._servers.pool, Path(path), progress, withdraw_missing=withdraw_missing
+        )
+
+    async def workers(self) -> list[str]:
+        """The workers that Temporal has seen on the task queue in the last few minutes."""
+        return await self._servers.workers()
+
+    async def _open(
+        self, id: str, asked: str | Request, objective: Objective, *, keyed: bool
+    ) -> Unclear | None:
+        said = asked if isinstance(asked, str) else asked.model_dump_json(exclude_defaults=True)
+        said = said.encode(errors="replace").decode()
+        # A known key is answered without reading again: "next Friday" may have moved since.
+        if keyed:
+            with suppress(UnknownTrip):
+                _require_same(await self._queries.standing(id), said, objective)
+                return None
+        understood = await self.read(asked if isinstance(asked, Request) else said)
+        if isinstance(understood, Unclear):
+            return understood
+        # A wrong address must show before a trip is left waiting on it.
+        await self._servers.temporal()
+        words = Words(asked=said, unmet=understood.unmet)
+        if not await self._ledger.open(id, understood.request, objective, words, self._actor):
+            _require_same(await self._queries.standing(id), said, objective)
+        return None
+
+    async def _moves(self, trip: str) -> AsyncIterator[Head]:
+        """Polls the ledger, which needs no session and works even if Temporal is lost."""
+        began = moved = time.monotonic()
+        seq, stalls = 0, 0
+        while True:
+            head = await self._servers.patiently(partial(self._queries.head, trip))
+            if head.seq != seq:
+                seq, moved, stalls = head.seq, time.monotonic(), 0
+                yield head
+            if head.status != Status.PLANNING:
+                return
+            if time.monotonic() - moved > STALL_SECONDS * 2**stalls:
+                stalls += 1
+                await self._servers.heal()
+                reached = await self._servers.wake(trip)
+                if stalls == 4 and self._notify:
+                    cause = "Is a worker running?" if reached else "Temporal is not answering."
+                    self._notify(f"Trip {trip} is recorded but not moving. {cause}")
+            await asyncio.sleep(min(0.25, max(0.01, (time.monotonic() - began) / 25)))
+
+
+def _trip_id(key: str | None) -> str:
+    if key == "":
+        raise KeyConflict("the key is empty: give each trip its own, or leave it out")
+    seed = secrets.token_bytes() if key is None else key.encode(errors="surrogatepass")
+    return base64.b32encode(hashlib.sha256(seed).digest()[:10]).decode().lower()
+
+
+def _require_same(standing: Standing, said: str, objective: Objective) -> None:
+    if not standing.words or (standing.words.asked, standing.asked.objective) != (said, objective):
+        raise KeyConflict(
+            f"the key belongs to trip {standing.id}, which was opened with another request or"
+            " objective: use a new key"
+        )
+
+
+def _login() -> str:
+    try:
+        return f"user:{getpass.getuser()}"
+    except (KeyError, OSError):  # A container's uid may have no name.
+        return "user"

@@ -1,0 +1,102 @@
+"""The worker: wires the activities and workflows to one task queue."""
+
+import asyncio
+import gc
+import logging
+import signal
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any
+
+from temporalio.client import Client
+from temporalio.worker import PollerBehaviorSimpleMaximum, Worker
+from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxRestrictions
+
+from wayhold.activities.bargaining import Bargaining
+from wayhold.activities.retries import Retries
+from wayhold.activities.search import Search
+from wayhold.activities.signatures import TASK_SECONDS
+from wayhold.activities.waking import Sweeper
+from wayhold.inventory.catalogue import Catalogue
+from wayhold.ledger import database, schema
+from wayhold.ledger.commands import Ledger
+from wayhold.ledger.queries import Queries
+from wayhold.service import sweep, temporal
+from wayhold.service.servers import open_pool
+from wayhold.service.settings import Settings, SettingsError
+from wayhold.trips.value import Value
+from wayhold.workflows.day import DayWorkflow
+from wayhold.workflows.sweep import SweepWorkflow
+from wayhold.workflows.trip import TripWorkflow
+
+log = logging.getLogger("wayhold.worker")
+
+WORKFLOWS = (TripWorkflow, DayWorkflow, SweepWorkflow)
+
+# These hold no state, and importing them afresh for every run would cost more than the run.
+SANDBOX = SandboxedWorkflowRunner(
+    restrictions=SandboxRestrictions.default.with_passthrough_modules("pydantic", "wayhold")
+)
+
+TUNING: dict[str, Any] = {
+    "workflow_runner": SANDBOX,
+    "workflow_task_poller_behavior": PollerBehaviorSimpleMaximum(16),
+    # Work that a worker has taken is on the clock. What it can't start soon waits in Temporal.
+    "max_concurrent_workflow_tasks": 32,
+    "max_concurrent_activities": 3,
+    "sticky_queue_schedule_to_start_timeout": timedelta(seconds=1),
+    "max_heartbeat_throttle_interval": timedelta(seconds=TASK_SECONDS / 4),
+    "graceful_shutdown_timeout": timedelta(seconds=2),
+}
+
+
+def build(client: Client, pool: database.Pool, settings: Settings) -> Worker:
+    # Models build their schemas on first use, which solver threads must not race to do.
+    for model in _family(Value):
+        model.model_rebuild()
+    queries = Queries(pool)
+    search = Search(Catalogue(pool), queries)
+    bargaining = Bargaining(Ledger(pool), queries, search, settings.max_rounds)
+    return Worker(
+        client,
+        task_queue=settings.task_queue,
+        workflows=WORKFLOWS,
+        activities=[*bargaining.activities(), Sweeper(queries).wake_stalled],
+        interceptors=[Retries()],
+        **TUNING,
+    )
+
+
+def _family(model: type[Value]) -> Iterator[type[Value]]:
+    for child in model.__subclasses__():
+        yield child
+        yield from _family(child)
+
+
+async def serve(settings: Settings) -> None:
+    """Works for the external servers in the settings until SIGTERM or SIGINT."""
+    if not (settings.database_url and settings.temporal_address):
+        raise SettingsError(
+            "a worker needs WAYHOLD_DATABASE_URL and TEMPORAL_ADDRESS."
+            " The local stack has its own: `wayhold up` starts it"
+        )
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s %(message)s")
+    async with await open_pool(settings.database_url) as pool:
+        await schema.require_current(pool)
+        client = await temporal.connect(settings.temporal_address, external=True)
+        stop = asyncio.Event()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+        async with build(client, pool, settings), asyncio.TaskGroup() as tasks:
+            # What start-up loaded lives for good; scanning it again would pause trips.
+            gc.freeze()
+            log.info("working on task queue %s", settings.task_queue)
+            keeper = tasks.create_task(
+                sweep.keep_scheduled(client, settings.task_queue, settings.sweep_seconds)
+            )
+            await stop.wait()
+            keeper.cancel()
+
+
+if __name__ == "__main__":
+    asyncio.run(serve(Settings.from_env()))

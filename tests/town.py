@@ -1,0 +1,96 @@
+"""A small invented inventory, and a worker and client on it."""
+
+import datetime as dt
+import uuid
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from wayhold.ledger.database import connect
+from wayhold.service import Request, Settings, Wayhold, temporal, worker
+
+START = dt.date.today() + dt.timedelta(60)
+
+
+def request(nights=3, **wishes):
+    end = START + dt.timedelta(nights)
+    return Request(origin="Denver", destination="Austin", start=START, end=end, **wishes)
+
+
+def write_inventory(folder, stays=("Lark Inn,100,", "Heron Hotel,150,")):
+    """A stay is `name,price,capacity`."""
+    tables = {
+        "cities": [
+            "city,region,timezone,full_days",
+            "Denver,Colorado,America/Denver,yes",
+            "Austin,Texas,America/Chicago,yes",
+        ],
+        "transport": [
+            "mode,name,from,to,days,departs,arrives,price,currency",
+            "flight,WH 1,Denver,Austin,daily,09:00,12:10,200,USD",
+            "flight,WH 2,Austin,Denver,daily,17:00,18:15,200,USD",
+        ],
+        "stays": [
+            "name,price,capacity,city,room,sleeps,currency",
+            *(f"{stay},Austin,private,2,USD" for stay in stays),
+        ],
+        "restaurants": [
+            "name,price,capacity,city,cuisines,currency",
+            *(f"Diner {n},10,,Austin,American,USD" for n in range(20)),
+            "Casa Verde,25,,Austin,Mexican,USD",
+        ],
+        "attractions": ["name,city,price,currency", *(f"Park {n},Austin,0,USD" for n in range(14))],
+    }
+    for name, rows in tables.items():
+        (folder / f"{name}.csv").write_text("\n".join(rows) + "\n")
+    return folder
+
+
+@dataclass
+class Town:
+    settings: Settings
+    client: Wayhold
+    pool: object
+    temporal: object
+
+    async def events(self, trip):
+        return [event async for event in self.client.history(trip)]
+
+    def worker(self):
+        return worker.build(self.temporal, self.pool, self.settings)
+
+
+@asynccontextmanager
+async def visit(url, servers, **settings):
+    """A client on a task queue of its own. No worker runs until the test starts one."""
+    settings = Settings(
+        database_url=url,
+        temporal_address=servers.temporal_address,
+        task_queue=str(uuid.uuid4()),
+        **settings,
+    )
+    async with await connect(url) as pool, Wayhold.connect(settings) as client:
+        link = await temporal.connect(servers.temporal_address, external=False)
+        yield Town(settings, client, pool, link)
+
+
+async def assert_nothing_twice_or_dangling(pool):
+    """Every live reservation is a held trip's own, and the capacity taken is exactly theirs."""
+    assert not await pool.fetch(
+        """SELECT t.id FROM wayhold.trips t
+        JOIN wayhold.versions v ON v.trip = t.id
+        LEFT JOIN wayhold.events e ON (e.trip, e.type) = (t.id, 'trip_held')
+        WHERE t.status = 'planning'
+            OR v.outlay <> coalesce((e.payload->'total'->>'minor')::bigint, 0)
+            OR ARRAY(SELECT id::text FROM wayhold.reservations
+                     WHERE trip = t.id AND state <> 'released' ORDER BY 1)
+                <> ARRAY(SELECT jsonb_array_elements_text(e.payload->'reservations') ORDER BY 1)"""
+    )
+    assert not await pool.fetch(
+        """SELECT offer, date FROM (
+            SELECT offer, date, taken FROM wayhold.capacity
+            UNION ALL
+            SELECT offer, date + n, -units
+            FROM wayhold.reservations, generate_series(0, nights - 1) n
+            WHERE state = 'held' AND counted) shares
+        GROUP BY offer, date HAVING sum(taken) <> 0"""
+    )

@@ -1,0 +1,61 @@
+"""The bargaining loop between the Coordinator and the days."""
+
+import asyncio
+from datetime import timedelta
+
+from temporalio import workflow
+
+from wayhold.activities.messages import DayRef, DayReport, Duty, Rollback, RoundRef, Verdict
+from wayhold.activities.signatures import (
+    CHECK,
+    CHECKPOINT,
+    COORDINATE,
+    EXPLAIN,
+    ROLL_BACK,
+    TASK_SECONDS,
+)
+from wayhold.workflows.day import DayWorkflow
+from wayhold.workflows.steps import quick, slow
+
+
+async def bargain(trip: str, duty: Duty) -> bool:
+    """False if the rounds run out before the trip is settled."""
+    first = duty.last_round + 1
+    for number in range(first, first + duty.max_rounds):
+        round = RoundRef(trip=trip, number=number)
+        match await _play(round):
+            case Verdict.VALID | Verdict.SETTLED:
+                return True
+            case Verdict.UNSAT:
+                if await slow(EXPLAIN, round):
+                    return True
+            case Verdict.INVALID:
+                await quick(CHECKPOINT, round)
+    return False
+
+
+async def _play(round: RoundRef) -> Verdict:
+    goals = await slow(COORDINATE, round)
+    if goals.verdict:
+        return goals.verdict
+    await _roll_back(round, goals.undo, "new-goals")
+    reports = await asyncio.gather(*(_plan_day(round, day) for day in goals.rerun))
+    if any(report.infeasible for report in reports):
+        return Verdict.INVALID
+    review = await quick(CHECK, round)
+    await _roll_back(round, review.days, "violations")
+    return review.verdict
+
+
+async def _plan_day(round: RoundRef, day: int) -> DayReport:
+    return await workflow.execute_child_workflow(
+        DayWorkflow.run,
+        DayRef(round=round, day=day),
+        id=f"trip-{round.trip}-round-{round.number}-day-{day}",
+        task_timeout=timedelta(seconds=TASK_SECONDS),
+    )
+
+
+async def _roll_back(round: RoundRef, days: tuple[int, ...], why: str) -> None:
+    if days:
+        await quick(ROLL_BACK, Rollback(round=round, days=days, why=why))
