@@ -12,6 +12,7 @@ from wayhold.ledger.events import Event, Outcome, TripFailed, TripHeld, TripInfe
 from wayhold.ledger.transactions import UnknownTrip
 from wayhold.ledger.words import Words
 from wayhold.trips.bargain import Goals
+from wayhold.trips.itinerary import as_they_happen
 from wayhold.trips.money import Money
 from wayhold.trips.offers import Kind
 from wayhold.trips.places import City
@@ -47,7 +48,8 @@ class Standing(Value):
 
     def as_trip(self) -> Trip:
         request = self.asked.request
-        made = sorted(self.reservations, key=lambda reservation: reservation.item.order())
+        order = as_they_happen([each.item for each in self.reservations])
+        made = sorted(self.reservations, key=lambda each: order(each.item))
         breakdown = {
             kind: Money.sum(
                 (each.item.price for each in made if each.item.offer.kind == kind),

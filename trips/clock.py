@@ -39,7 +39,7 @@ SITTINGS = {
     Slot.BREAKFAST: Sitting(Kind.MEAL, 6 * 60 + 30, 10 * 60, 8 * 60),
     Slot.MORNING: Sitting(Kind.ATTRACTION, 10 * 60, 12 * 60, 10 * 60),
     Slot.LUNCH: Sitting(Kind.MEAL, 12 * 60, 14 * 60 + 30, 12 * 60 + 30),
-    Slot.AFTERNOON: Sitting(Kind.ATTRACTION, 14 * 60 + 30, 18 * 60, 15 * 60),
+    Slot.AFTERNOON: Sitting(Kind.ATTRACTION, 14 * 60 + 30, 18 * 60, 15 * 60 + 30),
     Slot.DINNER: Sitting(Kind.MEAL, 18 * 60, 22 * 60, 19 * 60),
 }
 MEALS = (Slot.BREAKFAST, Slot.LUNCH, Slot.DINNER)

@@ -1,7 +1,7 @@
 """Offers with their dates, times and quantities."""
 
 import datetime as dt
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -11,7 +11,7 @@ from pydantic import Field
 from wayhold.trips import clock
 from wayhold.trips.clock import Slot
 from wayhold.trips.money import Money
-from wayhold.trips.offers import Kind, Leg, Offer, Stay
+from wayhold.trips.offers import Kind, Leg, Offer
 from wayhold.trips.places import City
 from wayhold.trips.request import Request
 from wayhold.trips.value import Value
@@ -39,9 +39,16 @@ class Item(Value):
         """The dates on which it takes capacity."""
         return [self.date + dt.timedelta(night) for night in range(self.nights)]
 
-    def order(self) -> tuple[dt.date, bool, dt.datetime]:
-        """Sorts as an itinerary reads: by time, with the night's stay last in its day."""
-        return self.date, isinstance(self.offer, Stay), self.starts
+
+def as_they_happen(items: Collection[Item]) -> Callable[[Item], tuple[object, ...]]:
+    """A sort key. Clocks differ across a leg, so what follows the arrival sorts after the rest."""
+    arrivals = {(item.date, item.offer.to) for item in items if isinstance(item.offer, Leg)}
+    return lambda item: (
+        item.date,
+        (item.date, item.offer.city) in arrivals,
+        item.starts,
+        item.slot,
+    )
 
 
 @dataclass(frozen=True)
@@ -74,7 +81,8 @@ class Itinerary:
 
     @classmethod
     def of(cls, request: Request, cities: Mapping[str, City], items: Iterable[Item]) -> Self:
-        return cls(request, cities, tuple(sorted(items, key=Item.order)))
+        listed = list(items)
+        return cls(request, cities, tuple(sorted(listed, key=as_they_happen(listed))))
 
     @cached_property
     def legs(self) -> list[tuple[Item, Leg]]:

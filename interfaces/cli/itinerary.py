@@ -16,8 +16,7 @@ def lines(trip: Trip) -> Iterator[str]:
     yield ""
     if trip.why_not:
         yield f"Trip {trip.id} is infeasible. {trip.why_not.summary}"
-        yield from _section("In conflict", list(trip.why_not.conflicts))
-        changes = [f"{c.description} (from {c.total})" for c in trip.why_not.changes]
+        changes = [f"{c.description}: a trip from {c.total}" for c in trip.why_not.changes]
         yield from _section("Any one of these works", changes)
     elif trip.failure:
         yield f"Trip {trip.id} failed, and holds nothing: {trip.failure}"

@@ -7,7 +7,7 @@ from temporalio.worker import Replayer
 
 from tests.ledger.chain import assert_chained
 from tests.town import assert_nothing_twice_or_dangling, request, visit, write_inventory
-from wayhold.activities import bargaining
+from wayhold.activities import bargaining, retries
 from wayhold.planning import coordinator
 from wayhold.service import Money, narrate, worker
 
@@ -184,6 +184,7 @@ async def test_a_bug_fails_the_trip_and_keeps_its_details_out(town, tmp_path, mo
         raise ZeroDivisionError("something personal")
 
     monkeypatch.setattr(*step, broken)
+    monkeypatch.setattr(retries, "TRIES_FOR_A_FAULT", 1)
     trip = await cheapest(town)
     assert trip.status == "failed"
     assert "ZeroDivisionError" in trip.failure
