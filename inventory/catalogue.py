@@ -21,9 +21,9 @@ _EDITION = """SELECT edition, CASE WHEN edition IS DISTINCT FROM $1 THEN vocabul
 _ON_SALE = f"SELECT id, revision, {', '.join(TERMS)} FROM wayhold.offers WHERE NOT withdrawn"
 # Each condition repeats that of its partial index.
 _IN_CITIES = f"{_ON_SALE} AND to_city IS NULL AND city = ANY($1) ORDER BY id"
-_REGULAR_LEGS = f"""{_ON_SALE} AND (first_day = last_day) IS NOT TRUE
+_REGULAR_LEGS = f"""{_ON_SALE} AND coalesce(last_day - first_day, 1) > 0
     AND city = ANY($1) AND to_city = ANY($1) ORDER BY city, to_city, departs, id"""
-_DATED_LEGS = f"""{_ON_SALE} AND first_day = last_day
+_DATED_LEGS = f"""{_ON_SALE} AND coalesce(last_day - first_day, 1) = 0
     AND city = ANY($1) AND to_city = ANY($1) AND first_day BETWEEN $2 AND $3
     ORDER BY city, to_city, first_day, departs, id"""
 _LANDMARKS = """SELECT DISTINCT city, kind, name FROM wayhold.offers

@@ -61,7 +61,8 @@ def _array(items: Iterable[object]) -> str:
 def _field(value: object) -> str:
     if value is None:
         return "\\N"
-    return escaped(_array(value) if isinstance(value, tuple) else str(value))
+    text = _array(value) if isinstance(value, tuple) else str(value)
+    return text if text.isalnum() else escaped(text)
 
 
 def to_line(

@@ -64,10 +64,13 @@ CREATE TABLE wayhold.offers (
 
 -- Each offer is in just one of the next three, so millions of dated flights slow no other search.
 CREATE INDEX offers_dated_legs ON wayhold.offers (city, to_city, first_day)
-    WHERE to_city IS NOT NULL AND first_day = last_day;
+    WHERE to_city IS NOT NULL AND coalesce(last_day - first_day, 1) = 0;
 CREATE INDEX offers_regular_legs ON wayhold.offers (city, to_city)
-    WHERE to_city IS NOT NULL AND (first_day = last_day) IS NOT TRUE;
+    WHERE to_city IS NOT NULL AND coalesce(last_day - first_day, 1) > 0;
 CREATE INDEX offers_in_city ON wayhold.offers (city) WHERE to_city IS NULL;
+-- Without this the planner takes nearly every leg for a regular one, and starts parallel workers
+-- to read a handful.
+CREATE STATISTICS wayhold.offers_span ON (coalesce(last_day - first_day, 1)) FROM wayhold.offers;
 
 CREATE INDEX offers_by_family ON wayhold.offers (family) WHERE family IS NOT NULL;
 

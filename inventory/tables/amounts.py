@@ -3,12 +3,11 @@
 import re
 from collections.abc import Callable
 from decimal import Decimal
-from functools import lru_cache
 
 from babel.core import get_global
 
 from wayhold.inventory.errors import quoted
-from wayhold.inventory.tables.sheets import Exact
+from wayhold.inventory.tables.sheets import Exact, remembered
 
 _DOLLARS = "USD CAD AUD NZD SGD HKD TWD MXN ARS CLP COP UYU BRL JMD BSD BBD FJD XCD DOP"
 _SIGNS = {
@@ -36,13 +35,14 @@ _WITH_MARK = {
 }
 
 
-@lru_cache(maxsize=1024)
+@remembered
 def currencies_of(sign: str) -> tuple[str, ...]:
     """Every currency that a code or sign may mean."""
     sign = sign.upper().rstrip(".")
     return (sign,) if sign in get_global("all_currencies") else tuple(_SIGNS.get(sign, "").split())
 
 
+@remembered
 def split_sign(text: str) -> tuple[str, str | None]:
     """`$1,200` is `1,200` and `$`."""
     if scientific := re.fullmatch(r"(\d(?:[.,]\d{1,16})?)[eE]([+-]?\d\d?)", text):
@@ -61,6 +61,7 @@ def split_sign(text: str) -> tuple[str, str | None]:
     return Exact(digits) if isinstance(text, Exact) else digits, after or before
 
 
+@remembered
 def readings(digits: str) -> dict[str, Decimal]:
     """What the digits come to, by each decimal mark with which they make sense."""
     marks = "." if isinstance(digits, Exact) else ".,"

@@ -17,6 +17,7 @@ from wayhold.trips.places import City, fold
 MAX_CITIES = 5_000
 FAR_LARGER = 15
 """So many times the population makes a town the one that its bare name means."""
+WELL_KNOWN = 100_000
 
 
 class Unplaced(Exception):
@@ -145,12 +146,21 @@ def _likeliest(
 
     def could_be_meant(town: Town) -> bool:
         pays, largest_pays = (gazetteer.currency_of(t) == currency for t in (town, largest))
-        # Prices are quoted in US dollars everywhere, so those tell nothing.
-        if currency != "USD" and pays != largest_pays:
-            return pays
+        if largest_pays and not pays and not unchecked:
+            return False
+        # Prices are quoted in US dollars everywhere, so those don't point to a small US town.
+        if pays and not largest_pays and currency != "USD":
+            return True
         return bool(unchecked) or town.population * FAR_LARGER > largest.population
 
     rivals = [town for town in towns if town.timezone != largest.timezone and could_be_meant(town)]
+    # The name of an island or a resort is often also that of a small town far away.
+    foreign = currency not in (None, gazetteer.currency_of(largest))
+    if foreign and largest.population < WELL_KNOWN and (unchecked or not (region or country)):
+        raise ValueError(
+            f"is {quoted(largest.name)} the town in {gazetteer.region_of(largest)}? "
+            "Give its country or timezone in a table of cities"
+        )
     if rivals:
         options = " or ".join(
             f"{gazetteer.region_of(town)} ({town.timezone})" for town in (largest, *rivals[:2])

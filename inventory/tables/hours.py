@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 
 from wayhold.inventory.errors import quoted
+from wayhold.inventory.tables.sheets import remembered
 from wayhold.inventory.tables.times import CLOCK, DAY_WORD, clock, plain, weekdays
 from wayhold.trips.clock import DAY
 from wayhold.trips.offers import Opening
@@ -20,7 +20,7 @@ _TOKEN = re.compile(
 _Stretch = tuple[int, int]
 
 
-@lru_cache(maxsize=4096)
+@remembered
 def opening_hours(text: str) -> tuple[Opening, ...]:
     """`Mon-Fri 9:00-17:00; Sat 10am-2pm`. Days that are not named are closed."""
     rules = _rules(text)

@@ -41,7 +41,7 @@ def read_offer(row: Row, cities: Cities, prices: Prices) -> Listed:
     terms = {"id": "", "source": OPERATOR, "city": city.name, "price": price} | _terms(row)
     offer: AnyOffer
     if kind is TableKind.TRANSPORT:
-        offer = read_leg(row, terms, city, cities.place(row.need("to", str), None))
+        offer = read_leg(row, terms, city, cities.place(row.need("to", str), price.currency))
         sort, size = str(offer.mode), offer.departs
     elif kind is TableKind.STAYS:
         offer, sort = _stay(row, terms)

@@ -1,7 +1,7 @@
 """Finds the files of an inventory, and opens each as rows of text."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,10 @@ _OTHER_TABLES = (".xls", ".xlsb", ".ods", ".numbers")
 
 Rows = Callable[[], Iterator[tuple[int, list[str]]]]
 """Reads the rows from the top, each with its number."""
+
+
+remembered = lru_cache(maxsize=8192, typed=True)
+"""For readers of cells, which repeat a lot. Typed, as an Exact reads differently from its text."""
 
 
 class Exact(str):

@@ -4,13 +4,12 @@ import datetime as dt
 import re
 from collections.abc import Callable
 from decimal import Decimal
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from dateutil import parser
 
 from wayhold.inventory.errors import quoted
-from wayhold.inventory.tables.sheets import Exact
+from wayhold.inventory.tables.sheets import Exact, remembered
 from wayhold.trips.clock import DAY
 
 Order = Literal["day first", "month first"]
@@ -69,7 +68,7 @@ def date(text: str, usual_order: Callable[[], Order | None]) -> dt.date:
     return known
 
 
-@lru_cache(maxsize=4096)
+@remembered
 def _date(text: str) -> dt.date | None:
     try:
         if (found := _ISO_DATE.fullmatch(text)) and (found[2] or len(text) == 8):
@@ -86,6 +85,7 @@ def _date(text: str) -> dt.date | None:
     return one.date() if one == other and one.time() == dt.time() else None
 
 
+@remembered
 def clock(text: str) -> int:
     """Minutes after midnight, from `09:30`, `9.30`, `0930`, `9h30`, `9:30 pm`, `9pm` or `noon`."""
     given = plain(text)
@@ -110,6 +110,8 @@ class Moment(NamedTuple):
 
 def moment(text: str, usual_order: Callable[[], Order | None]) -> Moment:
     """A local time, alone, after its date, or before such as `+1`."""
+    if text.replace(":", "").isdigit():
+        return Moment(clock(text))
     if found := re.fullmatch(r"(.+?) ?\(?(?:([+-]\d) ?(?:d|days?)?|next day)\)?", text, re.I):
         return Moment(clock(found[1]), days_later=int(found[2] or 1))
     if found := re.fullmatch(r"(.{6,}?),?[ T](\d\d?:\d\d(?::00)?(?: ?[apm.]+)?)", text, re.I):
@@ -119,6 +121,7 @@ def moment(text: str, usual_order: Callable[[], Order | None]) -> Moment:
     return Moment(clock(text))
 
 
+@remembered
 def duration(text: str) -> int:
     """Minutes, from `2:05`, `2h05`, `2 h 5 min`, `125 min` or `1.5 hours`."""
     given = text.lower()
@@ -136,6 +139,7 @@ def duration(text: str) -> int:
     return round(DAY * days + 60 * hours + minutes)
 
 
+@remembered
 def weekdays(text: str) -> tuple[int, ...]:
     """From `Mon-Fri`, `Sat & Sun`, `Fri-Mon`, `weekends` or `daily except Tue`. Monday is 0."""
     halves = re.split(r"\b(?:except|not)\b", plain(text), maxsplit=1)

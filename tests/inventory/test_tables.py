@@ -199,6 +199,8 @@ def test_a_header_alone_can_tell_the_kind_and_other_files_are_reported(tmp_path)
         ("Perth,WA,Australia,", "WA", "Australia/Perth"),
         ("New York,,,", "New York", "America/New_York"),
         ("Wien,,,", "Austria", "Europe/Vienna"),
+        ("Boston,,,USD", "Massachusetts", "America/New_York"),
+        ("Paris,,,USD", "France", "Europe/Paris"),
         ("Moab,,,", "Utah", "America/Denver"),
     ],
 )
@@ -214,6 +216,7 @@ def test_a_blank_time_zone_is_looked_up_and_reported(tmp_path, row, region, zone
         ("Portland,,", "ambiguous: it could be in Oregon"),
         ("London,Ontario,", "ambiguous"),
         ("London,,CAD", "ambiguous"),
+        ("Goa,,INR", "is 'Goa' the town in Philippines?"),
         ("Lisbonn,,", "no town named 'Lisbonn'"),
         ("Portland,Maine,\nPortland,Oregon,", "Two cities need two names"),
     ],
