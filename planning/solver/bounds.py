@@ -19,6 +19,7 @@ from wayhold.planning.solver.transport import BEFORE, MISSED, SITTINGS
 
 _ROUNDING = 1e-13
 """Of the largest sum: far more than floating point can lose, and added to every bound."""
+_MOST_BRANCHINGS = 150
 
 
 class Prices(NamedTuple):
@@ -44,7 +45,8 @@ class Table:
                 size += price * float(np.abs(row.uses).max(initial=0))
                 constant += price * row.limit
         size = size * 7 * len(stock.dates) + abs(constant) + float(np.abs(prices.cities).sum())
-        self.constant = constant + prices.refund + _ROUNDING * size
+        self.rounding = _ROUNDING * size
+        self.constant = constant + prices.refund + self.rounding
 
         self.lodging = Lodging(problem.stays, self.priced, weight)
         self.outings = [
@@ -84,9 +86,8 @@ class Table:
                     self.cells += ways.size
         self.onward = onward.reshape(stock.stops + 1, MISSED, days, 2 * places)
         """By the leg just taken, `missed`, its day and the node that it reached."""
-        starts = leave[0, 0, :, stock.home]
-        self.by_car = bool(starts.argmax())
-        self.bound = float(starts.max()) + self.constant
+        self.starts: Floats = leave[0, 0, :, stock.home] + self.constant
+        """The bounds without the car and with it."""
 
     def stop(self, city: int, first: int, last: int) -> Floats:
         """By `before` and `missed`."""
@@ -158,13 +159,37 @@ class Bounds:
         return gain
 
 
-def best_route(table: Table) -> Route:
-    """The route that reaches the table's bound. It may visit a city twice."""
-    bounds, route, left = Bounds([table]), Route(table.by_car), None
-    for _ in range(table.problem.stock.stops):
-        branches = bounds.branch(route, left)
-        best = int(branches.bounds[0].argmax())
-        day = int(branches.day[best])
-        left = branches.leave[:, day - (route.days or (0,))[-1]]
-        route = Route(route.by_car, (*route.cities, int(branches.city[best])), (*route.days, day))
-    return route
+class Peak(NamedTuple):
+    route: Route | None
+    """None if there is no route at all."""
+    bound: float
+    """On every valid route."""
+    branchings: int
+
+
+def peak(table: Table, valid: bool) -> Peak:
+    """The table's best route. Unless a valid one is asked for and soon found, it may be invalid."""
+    bounds, problem = Bounds([table]), table.problem
+    best, worth, branchings = None, NEVER, 0
+
+    def descend(route: Route, left: Floats | None) -> None:
+        nonlocal best, worth, branchings
+        branchings += 1
+        day, city, (each,), leave = bounds.branch(route, left)
+        if valid:
+            each[~problem.onward(route.cities)[city]] = NEVER
+        for at in np.argsort(-each, kind="stable").tolist():
+            if each[at] <= worth + table.rounding or branchings > _MOST_BRANCHINGS:
+                return
+            longer = route.then(int(city[at]), int(day[at]))
+            if len(longer.cities) == problem.stock.stops:
+                best, worth = longer, float(each[at])
+            else:
+                descend(longer, leave[:, longer.days[-1] - route.day])
+
+    for by_car in np.argsort(-table.starts, kind="stable").tolist():
+        if table.starts[by_car] > worth + table.rounding:
+            descend(Route(bool(by_car)), None)
+    if branchings > _MOST_BRANCHINGS:
+        return peak(table, valid=False)._replace(branchings=branchings)
+    return Peak(best, worth + table.rounding, branchings)

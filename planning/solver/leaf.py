@@ -7,18 +7,17 @@ from typing import NamedTuple
 from ortools.sat.python import cp_model
 from ortools.sat.python.cp_model import IntVar, LinearExpr
 
-from wayhold.planning.solver import shortlist
-from wayhold.planning.solver.arrays import ints
+from wayhold.planning.solver.arrays import Floats
 from wayhold.planning.solver.outings import Calendar, Venues
 from wayhold.planning.solver.plan import Plan, Ride, Route, Run, Visit
 from wayhold.planning.solver.problem import Problem
-from wayhold.planning.solver.shortlist import Edges, Margin
+from wayhold.planning.solver.shortlist import Edges, Shortlists
 from wayhold.planning.solver.stock import SLOTS
 from wayhold.planning.solver.work import Work
 from wayhold.trips import clock
 from wayhold.trips.clock import Slot
 
-_NO_EDGES = Edges(ints([]), ints([]))
+_PER_NIGHT_LISTED = 100
 _PER_MODEL, _PER_VARIABLE, _PER_DETERMINISTIC_SECOND = 2000, 40, 3_000_000
 
 
@@ -38,25 +37,25 @@ class Seat(NamedTuple):
 
 
 def settle(
-    problem: Problem, route: Route, margins: Sequence[Margin], floor: int, work: Work, effort: int
+    shortlists: Shortlists, route: Route, spare: Floats, floor: int, work: Work, effort: int
 ) -> Settled:
     """The route's best plan that is worth more than the floor, within so many units of work.
 
+    `spare` is how far each table's bound for the route is above what such a plan has to reach.
     Rides are first told apart only by the visits that they allow. If two of them then leave no
     time between, that stop is modelled to the minute and the route is solved again.
     """
+    problem = shortlists.problem
     stops = route.stops(problem.stock.nights)
-    runs = [run for stop in stops for run in shortlist.runs(problem, stop, margins)]
-    venues = [
-        [shortlist.venues(problem, kind, stop, margins) for kind in problem.venues]
-        for stop in stops
-    ]
-    edges: list[Edges | None] = [shortlist.edges(problem, offers) for offers in venues]
+    work.charge(_PER_NIGHT_LISTED * problem.stock.nights)
+    if not (runs := shortlists.runs(stops, spare)):
+        return Settled(None, complete=True)
+    venues = [[shortlists.venues(kind, stop, spare) for kind in problem.venues] for stop in stops]
+    edges: list[Edges | None] = list(map(shortlists.edges, venues, stops))
     while True:
-        around = [_NO_EDGES, *edges, _NO_EDGES]
+        around = [Edges(), *edges, Edges()]
         rides = [
-            shortlist.rides(problem, route, leg, *around[leg : leg + 2])
-            for leg in range(len(stops) + 1)
+            shortlists.rides(route, leg, *around[leg : leg + 2]) for leg in range(len(stops) + 1)
         ]
         model = _Model(problem, rides, runs)
         for stop, offers in enumerate(venues):

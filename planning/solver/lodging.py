@@ -38,6 +38,9 @@ class Stays:
     def of(self, city: int) -> slice:
         return slice(self._bounds[city], self._bounds[city + 1])
 
+    def fit(self, which: slice, days: int | Ints, nights: int) -> Flags:
+        return (self.streak[days, which] >= nights) & (self.shortest[which] <= nights)
+
 
 class Lodging:
     """Tables are by nights, first day and city. Each run pays for one change of hotel."""
@@ -53,7 +56,7 @@ class Lodging:
         insists = bool(stays.insists.any())
         for nights in range(1, stock.longest + 1 if len(stays.offer) else 0):
             count = stock.nights + 1 - nights
-            runs = self.runs(slice(None), np.arange(count), nights)
+            runs = self._runs(slice(None), np.arange(count), nights)
             self._single[nights][:count, stays.cities] = np.maximum.reduceat(runs, stays.starts, 1)
             first = np.arange(1, nights + 1)[:, None]
             head, rest = (first, np.arange(count)), (nights - first, first + np.arange(count))
@@ -66,15 +69,14 @@ class Lodging:
                 ).max(0)
         self.best = np.where(stays.insists, self._must, self.free)
 
-    def runs(self, which: slice, days: int | Ints, nights: int) -> Floats:
+    def _runs(self, which: slice, days: int | Ints, nights: int) -> Floats:
         """What one run in each of these stays is worth."""
         stays = self._stays
         value = nights * self._nightly[which] - self._weight * stays.stock.hotel_change
         if stays.stock.kept_nights:
             kept = stays.kept[days + nights, which] - stays.kept[days, which]
             value = value + self._weight * kept
-        fits = (stays.streak[days, which] >= nights) & (stays.shortest[which] <= nights)
-        return np.where(fits, value, NEVER)
+        return np.where(stays.fit(which, days, nights), value, NEVER)
 
     def choose(self, city: int, day: int, last: int) -> list[Run]:
         stays, chosen = self._stays, []
@@ -88,7 +90,7 @@ class Lodging:
                 ways.append(self._single_must[head] + self.free[rest])
             pays, at = divmod(int(np.argmax(ways)), len(first))
             nights = int(first[at])
-            values = self.runs(which, day, nights)
+            values = self._runs(which, day, nights)
             if pays:
                 values, owed = np.where(stays.insisted[which], values, NEVER), False
             chosen.append(Run(int(stays.offer[which][values.argmax()]), day, nights))

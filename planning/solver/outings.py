@@ -5,6 +5,7 @@ and taking the best first is optimal. The bound knows which sittings a venue eve
 leaves its exact days and hours to the leaves.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -75,9 +76,9 @@ class Venues:
                 self.calendar[offer], self.identity[offer] = calendar, venue.venue
                 self.in_city[city].append(offer)
                 groups.setdefault((city, venue.venue), []).append(offer)
-        first_city: dict[str, int] = {}
-        self.roaming = {name for city, name in groups if first_city.setdefault(name, city) != city}
-        """Identities that occur in more than one city."""
+        offers_at = Counter(self.identity.values())
+        self.alone = {offer for offer, name in self.identity.items() if offers_at[name] == 1}
+        """Offers that share their venue with no other."""
         self.members = list(groups.values())
         members = [offer for group in self.members for offer in group]
         self.offer = ints(members)

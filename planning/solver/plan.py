@@ -13,6 +13,14 @@ class Route(NamedTuple):
     days: tuple[int, ...] = ()
     """When the leg to each city leaves."""
 
+    @property
+    def day(self) -> int:
+        """When the latest leg leaves."""
+        return self.days[-1] if self.days else 0
+
+    def then(self, city: int, day: int) -> "Route":
+        return Route(self.by_car, (*self.cities, city), (*self.days, day))
+
     def stops(self, nights: int) -> list[tuple[int, int, int]]:
         """Each city with its first and last day."""
         return list(zip(self.cities, self.days, (*self.days[1:], nights), strict=True))

@@ -30,6 +30,7 @@ class Pricing:
         self._city_uses = np.vstack([once, np.reshape(owed, (-1, places))])
         self._city_limits = np.array([1.0] * len(once) + [-1.0] * len(owed))
         rows, count = problem.rows, len(self._city_limits)
+        self.of_cities = count > 0
         self._unit = np.array(
             [stock.step if row.money else stock.grain for row in rows] + [stock.grain] * count
         )
@@ -76,7 +77,8 @@ class Pricing:
             self._box[np.abs(self._latest - self._centre) > 0.99 * self._box] *= _GROWTH
             self._centre, self._bound = self._latest, bound
         heights = [value + float(slopes @ self._centre) for value, slopes in self._cuts]
-        if (self._cuts[-1][1][self._box > 0] >= 0).all() and not self._latest.any():
+        _, slopes_at_zero = self._cuts[0]
+        if (slopes_at_zero[self._box > 0] >= 0).all():
             return False
         lp = pywraplp.Solver("prices", pywraplp.Solver.GLOP_LINEAR_PROGRAMMING)
         drop, goal = lp.NumVar(-lp.infinity(), lp.infinity(), ""), lp.Objective()

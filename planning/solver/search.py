@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from wayhold.planning.solver.arrays import NEVER, Floats
-from wayhold.planning.solver.bounds import Bounds, Prices, Table, best_route
+from wayhold.planning.solver.bounds import Bounds, Prices, Table, peak
 from wayhold.planning.solver.draft import Draft, draft, realise
 from wayhold.planning.solver.leaf import settle
 from wayhold.planning.solver.plan import Plan, Route
 from wayhold.planning.solver.pricing import Pricing
 from wayhold.planning.solver.problem import Problem
-from wayhold.planning.solver.shortlist import Margin
+from wayhold.planning.solver.shortlist import Shortlists
 from wayhold.planning.solver.work import Work
 
 _MOST_PRICINGS = 60
@@ -102,14 +102,19 @@ class _Search:
         problem, pricing = self._problem, Pricing(self._problem)
         tables: list[Table] = []
         rooms: dict[int, Table] = {}
+        tops: dict[Table, float] = {}
         stop_at = self._work.spent + self._work.to_improve // 2
 
         def tabulate(prices: Prices) -> tuple[Table, Floats] | None:
             table = Table(problem, prices)
             self._work.charge(_PER_TABLE + _PER_CELL * table.cells)
-            if table.bound < self._target(table):
+            if table.starts.max() < self._target(table):
                 return None
-            return table, pricing.learn(self._draft(table, best_route(table)))
+            route, tops[table], branchings = peak(table, valid=not pricing.of_cities)
+            self._work.charge(_PER_BRANCHING * branchings)
+            if route is None or tops[table] < self._target(table):
+                return None
+            return table, pricing.learn(self._draft(table, route))
 
         for _ in range(_MOST_PRICINGS):
             if not (made := tabulate(pricing.prices())):
@@ -121,20 +126,20 @@ class _Search:
                     if not (made := tabulate(pricing.room_in(number))):
                         return []
                     rooms[number] = made[0]
-            gap = min(each.bound for each in tables) - self._value
+            gap = min(tops[each] for each in tables) - self._value
             if gap < 1:
                 return []
             worthwhile = max(problem.stock.grain / 4, gap / 50 if self._plan else 0)
             if self._left() <= 0 or self._work.spent > stop_at:
                 break
-            if not pricing.advance(table.bound, worthwhile):
+            if not pricing.advance(tops[table], worthwhile):
                 break
-        tightest = sorted(tables[1:], key=lambda table: table.bound)[: _MOST_TABLES - 1]
+        tightest = sorted(tables[1:], key=tops.__getitem__)[: _MOST_TABLES - 1]
         return [tables[0], *tightest, *rooms.values()]
 
     def _explore(self, tables: list[Table]) -> float:
         """Returns the highest bound among routes that were not settled."""
-        bounds, queue = Bounds(tables), self._queue
+        bounds, shortlists, queue = Bounds(tables), Shortlists(self._problem, tables), self._queue
         for by_car in (False, True):
             self._push(self._branch(bounds, Route(by_car), None))
         branchings = 0
@@ -144,7 +149,7 @@ class _Search:
             while node is not None:
                 self._push(node.siblings)
                 if len(node.route.cities) == self._problem.stock.stops:
-                    self._settle(tables, node)
+                    self._settle(tables, shortlists, node)
                     branchings = 0
                     break
                 branchings += 1
@@ -175,17 +180,16 @@ class _Search:
 
         def nodes() -> Iterator[_Node]:
             for at in range(len(least)):
-                when = int(day[at])
-                longer = Route(route.by_car, (*route.cities, int(city[at])), (*route.days, when))
+                longer = route.then(int(city[at]), int(day[at]))
                 # Among equal bounds the deepest comes first, so ties don't fan out.
                 rank = (-float(least[at]), -len(longer.cities), next(self._numbers))
-                left = leave[:, when - (route.days or (0,))[-1]]
+                left = leave[:, longer.day - route.day]
                 yield _Node(rank, longer, left, each[:, at], siblings)
 
         siblings = nodes()
         return siblings
 
-    def _settle(self, tables: list[Table], node: _Node) -> None:
+    def _settle(self, tables: list[Table], shortlists: Shortlists, node: _Node) -> None:
         bounds = dict(zip(tables, node.bounds.tolist(), strict=True))
         tightest = min((table for table in tables if table.weight), key=bounds.__getitem__)
         self._draft(tightest, node.route)
@@ -194,11 +198,10 @@ class _Search:
         if self._left() <= 0:
             self._unsettled = max(self._unsettled, node.bound)
             return
-        useful = [tightest, *(table for table in tables if not table.weight)]
-        margins = [Margin(table, bounds[table] - self._target(table)) for table in useful]
+        spare = node.bounds - [self._target(table) for table in tables]
         effort = max(self._left() // 4, self._work.to_improve // 20)
         effort = min(effort, max(self._work.to_improve // 4, self._work.spent))
-        settled = settle(self._problem, node.route, margins, self._value, self._work, effort)
+        settled = settle(shortlists, node.route, spare, self._value, self._work, effort)
         self._consider(settled.plan)
         if not settled.complete:
             self._unsettled = max(self._unsettled, node.bound)

@@ -149,7 +149,7 @@ class Transport:
         self._row[order] = np.repeat(np.arange(len(firsts)), np.diff(firsts, append=len(order)))
         models = order[firsts]
 
-        counts = np.where(fixed[models] == _UNSET, DAY // clock.DEPARTURE_STEP, 1)
+        counts = np.where(fixed[models] == _UNSET, len(range(0, DAY, clock.DEPARTURE_STEP)), 1)
         row, quarter = spread(np.zeros_like(counts), counts)
         of = models[row]
         free = fixed[of] == _UNSET

@@ -11,10 +11,10 @@ from wayhold.planning.solver.work import TO_IMPROVE, Work
 from wayhold.trips.itinerary import Itinerary
 from wayhold.trips.money import Money
 from wayhold.trips.notepad import Notepad
-from wayhold.trips.offers import Kind
+from wayhold.trips.offers import Kind, Leg
 from wayhold.trips.request import Objective, Request
 from wayhold.trips.rules.constraints import constraints
-from wayhold.trips.rules.rule import Wish
+from wayhold.trips.rules.rule import Filter, Wish
 
 _PER_TRIAL = TO_IMPROVE // 2
 _LARGEST_SET = 3
@@ -50,11 +50,32 @@ class Trials:
                 return trip
         if self.impossible(wishes) or self.exhausted:
             return None
+        if not self._can_leave_and_return(wishes):
+            self._impossible.append(frozenset(wishes))
+            return None
         with self.work.share(_PER_TRIAL, effort) as part:
             outcome = search(Problem(self.stock, list(wishes)), part, any_plan=True)
         if outcome.plan is None and outcome.proven:
             self._impossible.append(frozenset(wishes))
         return self._note(self.stock, outcome)
+
+    def _can_leave_and_return(self, wishes: Collection[Wish]) -> bool:
+        """The commonest cause of all, and one that needs no tables."""
+        filters = [wish for wish in wishes if isinstance(wish, Filter)]
+        return all(
+            any(all(wish.admits(leg) for wish in filters) for leg in legs) for legs in self._ends
+        )
+
+    @cached_property
+    def _ends(self) -> list[list[Leg]]:
+        request, legs = self.request, self.notepad.legs
+        self.work.charge(len(legs) / 4)
+        out = [leg for leg in legs if leg.city == request.origin]
+        back = [leg for leg in legs if leg.to == request.origin]
+        return [
+            [leg for leg in ways if self.notepad.has(leg, date, request.travellers)]
+            for ways, date in ((out, request.start), (back, request.end))
+        ]
 
     def impossible(self, wishes: Collection[Wish]) -> bool:
         return any(known.issubset(wishes) for known in self._impossible)
