@@ -37,11 +37,15 @@ _DROP_REPEATS = """DELETE FROM pg_temp.staged WHERE ctid = ANY (ARRAY(
         SELECT ctid, row_number() OVER (PARTITION BY id ORDER BY ctid) FROM pg_temp.staged
     ) numbered WHERE row_number > 1))"""
 
+_SUCCEEDS = """SELECT s.id AS given, o.id FROM fresh s JOIN left_out o USING (family)
+    WHERE NOT s.withdrawn AND NOT o.withdrawn AND coalesce(s.weekdays && o.weekdays, true)
+    AND NOT (starts_with(s.variant, '=') AND starts_with(o.variant, '='))"""
+
 # The ledger counts capacity by id, so a retimed train or a longer season must keep the one it
 # has. A row is the stored offer of the same variant. Failing that, it is one of its family that
 # the import leaves out and whose days it takes over, if each has no other such match. Otherwise
 # it is new, and takes its own id unless an offer that has since changed still has that.
-_RECOGNISE = """
+_RECOGNISE = f"""
     WITH stored AS (SELECT * FROM wayhold.offers WHERE family IS NOT NULL),
     same AS (SELECT s.id AS given, o.id FROM pg_temp.staged s JOIN stored o USING (variant)),
     fresh AS (
@@ -49,21 +53,21 @@ _RECOGNISE = """
     left_out AS (
         SELECT * FROM stored o WHERE NOT EXISTS (SELECT FROM same WHERE same.id = o.id)),
     alike AS (
-        SELECT s.id AS given, o.id,
-            count(*) OVER (PARTITION BY s.id) * count(*) OVER (PARTITION BY o.id) AS matches
-        FROM fresh s JOIN left_out o USING (family)
-        WHERE NOT s.withdrawn AND NOT o.withdrawn
-            AND NOT (starts_with(s.variant, '=') AND starts_with(o.variant, '='))
-            AND coalesce(s.weekdays && o.weekdays, true)
-            AND (s.first_day IS NOT DISTINCT FROM o.first_day
-                OR daterange(s.first_day, s.last_day, '[]')
-                    @> daterange(o.first_day, o.last_day, '[]'))),
+        SELECT given, id,
+            count(*) OVER (PARTITION BY given) * count(*) OVER (PARTITION BY id) AS matches
+        FROM (
+            {_SUCCEEDS} AND coalesce(s.first_day, '-infinity') = coalesce(o.first_day, '-infinity')
+            UNION
+            {_SUCCEEDS} AND s.first_day IS DISTINCT FROM o.first_day
+                AND coalesce(s.last_day - s.first_day, 1) > 0
+                AND daterange(s.first_day, s.last_day, '[]')
+                    @> daterange(o.first_day, o.last_day, '[]')) pairs),
     known AS (SELECT * FROM same UNION ALL SELECT given, id FROM alike WHERE matches = 1),
     chosen AS (
         SELECT * FROM known
         UNION ALL
         SELECT s.id, s.id || '-' || (SELECT left(edition::text, 8) FROM wayhold.catalogue)
-        FROM fresh s JOIN wayhold.offers o USING (id)
+        FROM fresh s JOIN stored o USING (id)
         WHERE NOT EXISTS (SELECT FROM known WHERE given = s.id))
     UPDATE pg_temp.staged s SET id = chosen.id FROM chosen
     WHERE s.id = chosen.given AND s.id <> chosen.id"""
@@ -173,8 +177,8 @@ class Store:
         await db.execute(
             "ANALYZE pg_temp.staged (id, kind, mode, city, family, variant, withdrawn)"
         )
-        if stock.source == OPERATOR and seen_before:
-            await db.execute(_RECOGNISE)
+        if seen_before:
+            await self._reconcile(stock.source, withdraw_missing=withdraw_missing)
         compared = await db.fetch(_COMPARE)
         for kind, outcome, count, _ in compared:
             self._counts[kind][outcome] += count
@@ -182,12 +186,19 @@ class Store:
             await db.execute(_UPDATE)
         if any(outcome == "added" for _, outcome, *_ in compared):
             await db.execute(_INSERT)
-        if seen_before:
-            query = _WITHDRAW_MISSING if withdraw_missing else _COUNT_MISSING
-            for kind, count in await db.fetch(query, stock.source):
-                self._counts[kind]["withdrawn" if withdraw_missing else "missing"] += count
         # The next search must not be planned on the statistics of the old table.
         await db.execute("ANALYZE wayhold.offers")
+
+    async def _reconcile(self, source: str, *, withdraw_missing: bool) -> None:
+        """Gives staged rows the ids of the offers that they describe, and finds those left out."""
+        # No index serves these joins, so a loop chosen on a low estimate would be quadratic.
+        await self._db.execute("SET LOCAL enable_nestloop = off")
+        if source == OPERATOR:
+            await self._db.execute(_RECOGNISE)
+        query = _WITHDRAW_MISSING if withdraw_missing else _COUNT_MISSING
+        for kind, count in await self._db.fetch(query, source):
+            self._counts[kind]["withdrawn" if withdraw_missing else "missing"] += count
+        await self._db.execute("SET LOCAL enable_nestloop TO DEFAULT")
 
     async def _append(self, stream: Stream, skipped: Counter[str]) -> bool:
         """A first load has nothing to compare, and skips the staging table unless ids repeat."""
