@@ -1,13 +1,17 @@
 """Reads the records of a CSV file, each with the line on which it starts."""
 
 import csv
+import io
 from collections.abc import Callable, Iterator
+from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
 from wayhold.inventory.errors import BadInventory
 
 MAX_LINE = 100_000
+# Shorter than MAX_LINE, so only the line that ends a block can be too long.
+_BLOCK = 2**15
 
 
 def records(
@@ -21,7 +25,7 @@ def records(
     line = 1
     # Undecodable bytes are let through as surrogates, so that their line can be named.
     with path.open(encoding="utf-8-sig", errors="surrogateescape", newline="") as file:
-        lines = _lines(file, path.name, on_bytes)
+        lines = chain.from_iterable(_blocks(file, path.name, on_bytes))
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=padded, strict=True)
         try:
             for cells in reader:
@@ -33,28 +37,26 @@ def records(
             ) from None
 
 
-def _lines(file: TextIO, name: str, on_bytes: Callable[[int], None] | None) -> Iterator[str]:
-    number = 0
-    while text := file.readline(MAX_LINE + 1):
-        number += 1
-        if not (text.isascii() or _is_utf8(text)):
-            raise BadInventory(
-                f'{name}, line {number}: the encoding is not UTF-8. Save the file as "CSV UTF-8"'
-            )
-        if "\0" in text:
-            raise BadInventory(
-                f'{name}, line {number}: holds a NUL byte. Save the file as "CSV UTF-8"'
-            )
-        if len(text) > MAX_LINE:
-            raise BadInventory(f"{name}, line {number}: longer than {MAX_LINE:,} characters")
-        if on_bytes and not number % 10_000:
+def _blocks(file: TextIO, name: str, on_bytes: Callable[[int], None] | None) -> Iterator[list[str]]:
+    """Whole lines, checked many at a time."""
+    number = 1
+    while block := file.read(_BLOCK) + file.readline(MAX_LINE + 1):
+        lines = io.StringIO(block, newline="").readlines()
+        if _fault(block, longest=len(lines[-1])):
+            for offset, text in enumerate(lines):
+                if fault := _fault(text, longest=len(text)):
+                    raise BadInventory(f"{name}, line {number + offset}: {fault}")
+        yield lines
+        before, number = number, number + len(lines)
+        if on_bytes and before // 10_000 < number // 10_000:
             on_bytes(file.buffer.tell())
-        yield text
 
 
-def _is_utf8(text: str) -> bool:
+def _fault(text: str, longest: int) -> str | None:
     try:
         text.encode()
     except UnicodeEncodeError:
-        return False
-    return True
+        return 'the encoding is not UTF-8. Save the file as "CSV UTF-8"'
+    if "\0" in text:
+        return 'holds a NUL byte. Save the file as "CSV UTF-8"'
+    return f"longer than {MAX_LINE:,} characters" if longest > MAX_LINE else None

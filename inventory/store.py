@@ -2,8 +2,8 @@
 
 import asyncio
 from collections import Counter, defaultdict
-from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Sequence
+from contextlib import aclosing, asynccontextmanager
 
 import asyncpg
 from asyncpg.pool import PoolConnectionProxy
@@ -215,16 +215,12 @@ class Store:
         return True
 
     async def _copy(self, table: str, columns: Sequence[str], chunks: Iterator[bytes]) -> int:
-        async def read_aside() -> AsyncIterator[bytes]:
-            while (chunk := await asyncio.to_thread(next, chunks, None)) is not None:
-                yield chunk
-
         schema, name = table.split(".")
-        return _rows(
-            await self._db.copy_to_table(
-                name, schema_name=schema, columns=list(columns), source=read_aside()
+        async with aclosing(_read_ahead(chunks)) as source:
+            status = await self._db.copy_to_table(
+                name, schema_name=schema, columns=list(columns), source=source
             )
-        )
+        return _rows(status)
 
     async def _cities(self) -> list[City]:
         records = await self._db.fetch("SELECT * FROM wayhold.cities ORDER BY name")
@@ -258,6 +254,18 @@ class Store:
             vocabulary.model_dump_json(),
             changed,
         )
+
+
+async def _read_ahead(chunks: Iterator[bytes]) -> AsyncGenerator[bytes, None]:
+    """A thread reads each chunk while Postgres takes in the one before."""
+    loop = asyncio.get_running_loop()
+    reading = loop.run_in_executor(None, next, chunks, None)
+    try:
+        while (chunk := await reading) is not None:
+            reading = loop.run_in_executor(None, next, chunks, None)
+            yield chunk
+    finally:
+        reading.cancel()
 
 
 def _rows(status: str) -> int:

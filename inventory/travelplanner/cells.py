@@ -8,6 +8,7 @@ from pathlib import Path
 
 from wayhold.inventory.csvfile import records
 from wayhold.inventory.errors import BadInventory, Faults, quoted
+from wayhold.trips.money import Money
 
 EMPTY = frozenset(
     {"", "#N/A", "#N/A N/A", "#NA", "-1.#IND", "-1.#QNAN", "-NaN", "-nan", "1.#IND", "1.#QNAN"}
@@ -41,6 +42,10 @@ def number(text: str, what: str, least: int = 0, most: int = 10**9) -> Decimal:
     if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", text.strip()) or not least <= Decimal(text) <= most:
         raise ValueError(f"{what} {quoted(text)} is not a number from {least} to {most:,}")
     return Decimal(text)
+
+
+def dollars(text: str) -> Money:
+    return Money.of(round(number(text, "the price"), 2), "USD")
 
 
 def minutes(text: str) -> int:

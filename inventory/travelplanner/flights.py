@@ -13,7 +13,6 @@ from wayhold.inventory.rows import digest, escaped
 from wayhold.inventory.stock import TRAVELPLANNER, Stream
 from wayhold.inventory.travelplanner import cells
 from wayhold.trips.clock import DAY
-from wayhold.trips.money import Money
 from wayhold.trips.offers import Kind, Mode
 
 LINES_TO_A_CHUNK = 2_000
@@ -35,8 +34,8 @@ _elapsed = _remembered(cells.minutes)
 
 
 @_remembered
-def _cents(text: str) -> int:
-    return Money.of(round(cells.number(text, "the price"), 2), "USD").minor
+def _cents(text: str) -> str:
+    return str(cells.dollars(text).minor)
 
 
 @_remembered

@@ -43,10 +43,6 @@ def read_database(folder: Path, known: Mapping[str, City], progress: OnProgress)
     return _Database(folder, progress).read(known)
 
 
-def _dollars(text: str) -> Money:
-    return Money.of(round(cells.number(text, "the price"), 2), "USD")
-
-
 def _stay(
     terms: dict[str, Any], price: str, room: str, nights: str, rating: str, rules: str, sleeps: str
 ) -> Stay:
@@ -54,7 +50,7 @@ def _stay(
         raise ValueError(f"the room type {quoted(room)} is none of {', '.join(_ROOMS)}")
     return Stay(
         **terms,
-        price=_dollars(price),
+        price=cells.dollars(price),
         room=_ROOMS[room],
         min_nights=max(1, int(cells.number(nights, "minimum nights"))),
         rating=cells.number(rating, "the rating", most=5),
@@ -67,14 +63,16 @@ def _restaurant(terms: dict[str, Any], price: str, cuisines: str, rating: str) -
     return Restaurant(
         **terms,
         venue=venue_of(terms["name"], terms["city"]),
-        price=_dollars(price),
+        price=cells.dollars(price),
         cuisines=tuple(filter(None, map(str.strip, cuisines.split(",")))),
         rating=cells.number(rating, "the rating", most=5),
     )
 
 
 def _attraction(terms: dict[str, Any]) -> Attraction:
-    return Attraction(**terms, venue=venue_of(terms["name"], terms["city"]), price=_dollars("0"))
+    return Attraction(
+        **terms, venue=venue_of(terms["name"], terms["city"]), price=cells.dollars("0")
+    )
 
 
 class _Database:
