@@ -1,0 +1,91 @@
+"""Turns the wishes that were read into the fields of a request."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from itertools import pairwise
+from typing import Any
+
+from wayhold.planning.reader.draft import Draft, Wish, corrects
+from wayhold.planning.reader.negation import Stance
+
+LISTS = {
+    ("mode", Stance.WANT): "required_modes",
+    ("mode", Stance.REFUSE): "banned_modes",
+    ("cuisine", Stance.WANT): "cuisines",
+    ("cuisine", Stance.REFUSE): "avoid_cuisines",
+    ("place", Stance.WANT): "include",
+    ("place", Stance.REFUSE): "avoid",
+    ("house_rule", Stance.WANT): "house_rules",
+}
+TABLES = ("caps", "min_rating", "city_nights")
+SINGLE = ("budget", "nightly_cap", "room_type", "longest_drive_minutes", "city_order", "full_days")
+TOPICS = {
+    "budget": "the budget",
+    "nightly_cap": "the price of a night",
+    "room_type": "the room type",
+    "longest_drive_minutes": "the longest drive",
+    "caps": "a cap",
+    "min_rating": "the lowest rating",
+    "window": "a time",
+}
+
+
+def assemble(draft: Draft) -> dict[str, Any]:
+    wishes = _uncorrected(sorted(draft.wishes, key=lambda wish: wish.first.start))
+    for wish in wishes:
+        if wish.subject == "stop" and wish.soft:
+            draft.ask(
+                "Is {} on the trip or not? A named destination can't be optional.", wish.first
+            )
+    stops = {wish.key for wish in wishes if wish.subject == "stop"}
+    for wish in wishes:
+        if wish.subject == "place" and wish.key in stops and wish.value == Stance.REFUSE:
+            draft.ask("The request both visits and avoids {}. Which holds?", wish.first)
+    hard = _fields(draft, [wish for wish in wishes if not wish.soft or wish.subject == "full_days"])
+    soft = _fields(draft, [wish for wish in wishes if wish.soft and wish.subject != "full_days"])
+    return hard | {"if_possible": soft}
+
+
+def _uncorrected(wishes: list[Wish]) -> list[Wish]:
+    """Drops the Thai of `Thai, sorry, French`, and the dog of `my dog. Actually, no pets`."""
+    dropped = set()
+    for earlier, later in pairwise(wishes):
+        alike = (earlier.subject, earlier.value) == (later.subject, later.value)
+        adjoins = earlier.last.after("MARK").tag == "FIX" and corrects(later, earlier)
+        adds = any(
+            t.among("also|too|and|add") for t in (*later.first.behind("FIX"), later.last.next)
+        )
+        if alike and adjoins and not adds and earlier.subject != "stop":
+            dropped.add(earlier)
+    absent = {wish.key: wish for wish in wishes if wish.subject == "absent"}
+    for wish in wishes:
+        if wish.subject == "house_rule" and wish.key in absent and corrects(absent[wish.key], wish):
+            dropped.add(wish)
+    return [wish for wish in wishes if wish not in dropped]
+
+
+def _fields(draft: Draft, wishes: list[Wish]) -> dict[str, Any]:
+    grouped: dict[tuple[str, Hashable], list[Wish]] = defaultdict(list)
+    for wish in wishes:
+        grouped[wish.subject, wish.key].append(wish)
+    fields: dict[str, Any] = {}
+    settled: dict[str, dict[Any, Any]] = defaultdict(dict)
+    for (subject, key), claims in grouped.items():
+        if any(claim.value == Stance.WANT for claim in claims) and not corrects(
+            claims[-1], claims[0]
+        ):
+            claims = [claim for claim in claims if claim.value != Stance.EASY]
+        if subject != "absent" and (claim := draft.settle(claims, TOPICS.get(subject, "a wish"))):
+            settled[subject][key] = claim.value
+    for (subject, stance), name in LISTS.items():
+        fields[name] = [key for key, value in settled[subject].items() if value == stance]
+    fields["cuisines"] = [
+        {"name": name, "times": settled["times"].get(name, 1)} for name in fields["cuisines"]
+    ]
+    fields["include"] = [name for name in fields["include"] if name not in settled["city_nights"]]
+    windows: dict[tuple[str, str], dict[str, Any]] = {}
+    for (legs, event, side), time in settled["window"].items():
+        windows.setdefault((legs, event), {"legs": legs, "event": event})[side] = time
+    fields["windows"] = list(windows.values())
+    fields |= {name: settled[name] for name in TABLES}
+    return fields | {name: settled[name][None] for name in SINGLE if settled[name]}

@@ -1,0 +1,149 @@
+"""Whatever no rule used and is not harmless, handed back in the travellers' words."""
+
+from wayhold.planning.reader.draft import Draft
+from wayhold.planning.reader.lodging import ANY_STAY
+from wayhold.planning.reader.negation import MENTIONS, REASONS, Stance, Verdict
+from wayhold.planning.reader.patterns import find
+from wayhold.planning.reader.tokens import CLAUSE_ENDS, SEGMENT_ENDS, SUBJECTS, Text, Token, use
+
+HARMLESS = "PLAIN|MARK|LESS|MORE|EASY|FIX|SOFT|BEFORE|AFTER|one|first|second"
+OFFERS = f"{ANY_STAY.replace('|place|places', '')}|restaurant|restaurants|bed|beds|seats|class"
+TELLING = (
+    f"nice|good|great|best|top|big|large|small|new|same|different|one|first|simple|standard|budget {OFFERS}",
+    f"{OFFERS} each",
+    f"{OFFERS} per person|couple",
+    f"{OFFERS} for each",
+    "own room|rooms",
+    "room service",
+    "house|home cooking",
+    "meal|meals|food included",
+    "rest|work day|days|space",
+    "time to relax|rest|unwind|work",
+    "local|tour|travel guide",
+    "meeting room|rooms|space",
+    "live music|show",
+    "a show",
+    "LESS|few|fewer stops",
+)
+"""Harmless words that make a wish together."""
+OPENERS = (
+    f"{SUBJECTS}|also|would|will|like|love|want|wants|need|needs|prefer|require|please|to|and|have"
+    "|am|are|is|it|really|looking|for|with|oh|plus|then|can|could|find|get|book|me|us|MARK|FIX|hope"
+)
+CLOSERS = "MARK|and|or|with|for|from|to|in|on|at|of|the|a|an|please|thanks|that|we|i|is|are|too|by"
+PLANS = "plan|itinerary|trip|journey|schedule|travel"
+NEEDS = "need|needs|require|requires|must|want|wants|use|uses|allergic|allergy"
+
+
+def withdraw_doubted(draft: Draft, verdicts: dict[Token, Verdict]) -> None:
+    """A negator that nothing explains may belong to a wish that was read as wanted."""
+    doubted = set()
+    for negator in draft.text.every("NOT"):
+        rest = list(negator.ahead(SEGMENT_ENDS))
+        if any(token.tag == "UNKNOWN" or token.among(OFFERS) for token in rest):
+            continue
+        ahead = next((token for token in rest if token in verdicts), None)
+        behind = next(
+            (t for t in negator.behind("EDGE" if not rest else ".") if t in verdicts), None
+        )
+        nearest = ahead or behind
+        if _gives_reason(negator) or (nearest and verdicts[nearest].stance == Stance.REFUSE):
+            use(negator)
+        elif nearest and not nearest.among("PLACE|PERSON|CHILD"):
+            doubted.add(nearest)
+    for token in doubted:
+        token.used = False
+    draft.wishes = [wish for wish in draft.wishes if wish.first not in doubted]
+
+
+def _gives_reason(token: Token) -> bool:
+    """`No flights, because they make me nervous` explains a wish and adds none."""
+    for earlier in token.behind(",|.|;|!|?|but|and|so"):
+        if earlier.among(NEEDS):
+            return False
+        if earlier.among(REASONS) and (
+            not earlier.among("as") or earlier.next.among(f"{SUBJECTS}|it|some|one")
+        ):
+            return any(other.used and other.among(MENTIONS) for other in earlier.behind())
+    return False
+
+
+def leftovers(draft: Draft) -> list[str]:
+    text = draft.text
+    _excuse(text)
+    for found in find(text, *TELLING):
+        found.first.tag = "UNKNOWN"
+    for found in find(text, "one way"):
+        draft.ask(
+            "Wayhold plans round trips, and the request says {}. When is the return?",
+            found.first,
+            found.last,
+        )
+    reports = []
+    for stretch in _stretches(text):
+        telling = [
+            token for token in stretch if token.tag == "UNKNOWN" or not token.among(HARMLESS)
+        ]
+        if (
+            len(telling) == 1
+            and telling[0].tag == "NUM"
+            and not telling[0].next.among("PLAIN|%")
+            or (len(telling) == 1 and telling[0].tag == "NUM" and telling[0].next.among(CLOSERS))
+        ):
+            draft.ask(
+                "What does {} stand for? Say what it counts, or give its currency.", telling[0]
+            )
+        elif telling:
+            reports.append(text.written(*_trimmed(stretch, telling)))
+    return reports
+
+
+def _excuse(text: Text) -> None:
+    """Unknown words whose place in the sentence shows that they ask for nothing."""
+    for found in find(
+        text,
+        f"you|please|me|us|to|in|with word=UNKNOWN up|out|together? me|us? a|an|the|our|my {PLANS}",
+        "my name is word=UNKNOWN UNKNOWN?",
+        "thanks|regards|cheers|sincerely ,|-? word=UNKNOWN EDGE",
+    ):
+        use(found["word"], found.last if found.first.among("my") else None)
+    for found in find(text, "ORD wedding? anniversary|birthday|time|trip|visit|vacation"):
+        found.use()
+    for token in text.every("NUM"):
+        if token.next.among(".|)") and (token.opens_line or token.prev.tag == "EDGE"):
+            use(token)  # The number of an item in a list.
+
+
+def _stretches(text: Text) -> list[list[Token]]:
+    """Runs of unused tokens within one clause or list item."""
+    stretches: list[list[Token]] = [[]]
+    for token in text:
+        breaks = token.used or token.among(f"{CLAUSE_ENDS}|,|and|(|)")
+        if (breaks or token.opens_line) and stretches[-1]:
+            stretches.append([])
+        if not breaks:
+            stretches[-1].append(token)
+    return stretches
+
+
+def _trimmed(stretch: list[Token], telling: list[Token]) -> tuple[Token, Token]:
+    first = next(t for t in stretch if t is telling[0] or not t.among(OPENERS))
+    last = next(t for t in reversed(stretch) if t is telling[-1] or not t.among(CLOSERS))
+    # `Cheap` and `or sushi` mean little without the wish that they lean on.
+    if (
+        last is telling[-1]
+        and last.next.used
+        and last.next.among("CUISINE|MODE|ROOM")
+        and not last.next.opens_line
+    ):
+        last = last.next
+    lean = first.before("or|nor|and|,")
+    if lean.used and lean.among(MENTIONS) and not first.opens_line:
+        negator = next((t for t in lean.behind(SEGMENT_ENDS) if t.tag == "NOT"), None)
+        if (
+            negator
+            and (first.among("or|nor") or lean.tag == "CUISINE")
+            and not any(t.tag == "NOT" for t in stretch)
+        ):
+            first = negator
+    return first, last

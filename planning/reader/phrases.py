@@ -1,0 +1,173 @@
+"""Set phrases that steer other rules: limits, negators, corrections, indifference, chatter."""
+
+from wayhold.planning.reader.patterns import find, tag
+from wayhold.planning.reader.tokens import SEGMENT_ENDS, SUBJECTS, Text
+
+BE = "is|are|am|be|was|were|being|been|'s"
+
+SOFT = (
+    "if|where|when|wherever|whenever at? all? possible|feasible|available|doable|practical",
+    "if it|that is possible|feasible|available|doable|affordable",
+    "as far|much as possible",
+    "if you|we|i can|could manage|swing|afford? it|that?",
+    "if the|our|my? budget|time|money allows|permits",
+    "budget|time permitting",
+    "if it|that fits|works",
+    "a? nice to have|haves",
+    "but? it|that|this? is? not a? strictly|absolutely? must|essential|mandatory|dealbreaker",
+    "but it|that|this? is? not a? strictly|absolutely? required|necessary|requirement|crucial",
+    "but? it|that|this? is? not a deal breaker",
+    "a bonus|plus",
+    "optional|optionally|bonus",
+)
+CHATTER = (
+    "can not wait",
+    "never|not ever? been|visited there|before?",
+    "not only|just",
+    "no|not a? problem|problems|worries|rush|hurry|doubt|issue|issues",
+    "why not",
+    "if you do|would not mind",
+    "do not forget|hesitate|worry",
+    "would not? it be",
+    "last but not least",
+    "but not limited to",
+    "not sure where|how to start|begin",
+    "round trip",
+    "there and back",
+    "non negotiable",
+    "no exceptions",
+    "good morning|afternoon|evening",
+    "mother|father|sister|brother|parents in law",
+    "hassle|stress|worry free",
+    "feel free",
+    "as well",
+    "all inclusive|in budget",
+    "home sweet home",
+    "a? long time",
+    "spring|summer|winter|fall|christmas break|vacation|holiday|holidays|getaway|trip",
+    "business|work trip|travel",
+    "for business|work|leisure|fun",
+    "time|days|week off",
+    "food lovers|enthusiasts|aficionados|connoisseurs",
+    "taste buds",
+    "points|places of interest",
+    "kick|kicking|kicks|set|setting|sets|take|taking|takes|start|starting|starts off|out",
+    "check|checking out",
+)
+TOPICS = "PLAIN|dietary|diet|special|strict|strong|hard|,|/"
+DEMANDS = (
+    "preference|preferences|requirement|requirements|needs|requests|demands|stipulations"
+    "|specifications|conditions|criteria|considerations|concerns|preferred"
+)
+LIMITS = "restriction|restrictions|constraint|constraints|limitation|limitations|ban|bans"
+NEGATORS = (
+    "no|not|non|never|without|none|nobody|neither|nor|nothing|avoid|avoids|avoiding|avoided|skip"
+    "|skipping|skipped|except|excluding|exclude|excludes|excluded|exclusion|omit|omitting|hate"
+    "|hates|dislike|dislikes|detest|detests|loathe|loathes|despise|despises|refuse|refuses|refrain"
+    "|refraining|abstain|abstaining|forgo|forego|forgoing|eschew|unable|unwilling|reluctant"
+    "|afraid|scared|terrified|fear|fears|phobia|averse|aversion|allergic|allergy|prohibit"
+    "|prohibits|prohibited|prohibiting|forbid|forbids|forbidden|banned|disallow|disallowed|sans"
+    "|impossible|unacceptable|undesirable|unwanted|unnecessary|against|barring|bypass|nope"
+    "|avoidance|restrict|restricts|devoid|eliminate|eliminating|opposed|uncomfortable"
+)
+CORRECTIONS = (
+    "no|oh ,? wait|sorry",
+    "i|we mean|meant",
+    "make|scratch|change that|it",
+    "on second thought|thoughts",
+    "or rather",
+    "changed my|our mind|minds",
+    "change of plan|plans",
+    "never mind",
+    "actually|sorry|correction|oops|whoops|wait|nevermind",
+)
+
+
+def tag_phrases(text: Text) -> None:
+    """Longer phrases come first, so that their `not` or `than` is never read alone."""
+    for found in find(text, *SOFT):
+        # `if you can find a pool` asks for a pool.
+        asks = found.last.among("can|could") and found.last.next.among("PLAIN")
+        if not (asks and not found.last.next.among(SEGMENT_ENDS)):
+            text.merge(found.first, found.last, "SOFT")
+    tag(text, "PLAIN", *CHATTER)
+    tag(text, "FIX", *CORRECTIONS)
+    _tag_limits(text)
+    _tag_indifference(text)
+    tag(
+        text,
+        "NOT",
+        "instead of",
+        "rather|other than",
+        "as opposed to",
+        "apart|aside|away from",
+        "steer|steering|stay|keep clear of",
+        "anything|anywhere|everything|everywhere|any mode|transport|transportation? but|besides",
+        "rule|rules|ruled|ruling|leave|leaving out",
+        "out of the question",
+        "off the table",
+        "off limits",
+        "no go",
+        "sick|tired|free of",
+        "free from",
+        "alternative|alternatives to",
+    )
+    for token in text.every(NEGATORS):
+        text.merge(token, token, "NOT")
+    for token in text.every("than"):
+        if any(other.among("rather|prefer|sooner|other") for other in token.behind()):
+            text.merge(token, token, "NOT")
+    for found in find(text, f"{BE} out"):
+        if found.last.next.among(f"{SEGMENT_ENDS}|for|{SUBJECTS}"):
+            text.merge(found.last, found.last, "NOT")
+    for found in find(text, ",|- no ,|-"):
+        text.merge(found.first.next, found.first.next, "FIX")
+
+
+def _tag_limits(text: Text) -> None:
+    more = "more|longer|higher|greater|pricier|further|farther"
+    less = "less|fewer|shorter|lower|cheaper|younger"
+    tag(text, "BEFORE", "no|not later than")
+    tag(text, "AFTER", "no|not earlier|sooner than")
+    tag(text, "BEFORE", "earlier than")
+    tag(text, "AFTER", "later than")
+    tag(text, "LESS", f"no|not {more} than", f"or|and {less}|under|below", "at the? most", "up to")
+    tag(text, "MORE", f"no|not {less} than", "or|and more|better|higher|above|up|older")
+    tag(text, "LESS", f"{less} than", "under|below|within|max|maximum|tops|<|≤")
+    tag(text, "MORE", f"{more}|older than", "at least", "min|minimum|>|≥")
+    tag(text, "MORE", "over|above|beyond|exceed|exceeds|exceeding|surpass|surpassing")
+
+
+def _tag_indifference(text: Text) -> None:
+    tag(
+        text,
+        "UNLIMITED",
+        "no|without a|any? set|fixed|real|strict|specific|particular? budget|spending|price"
+        f" limit|limits|cap|ceiling|{LIMITS}",
+        "no|without a|any? limit|limits|cap on|to the|our|my? budget|spending|cost|price",
+        "not have a|any set|fixed|real|strict|specific|particular? budget limit|cap?",
+        "no|without a? set|fixed|real|strict|specific|particular? budget",
+        "money|cost|price|budget is? no|not an|a? object|issue|concern|problem|constraint|factor",
+        "money|cost|price|budget does not matter",
+        "not care|worried|concerned about the? money|cost|price|budget",
+        "unlimited|open|flexible|any budget",
+        "budget is|:? unlimited|open|none|whatever",
+        "sky is|'s the limit",
+        "spare no expense",
+    )
+    for found in find(text, f"no|not|without {TOPICS}* what={DEMANDS}|{LIMITS}"):
+        words = list(found.first.through(found.last))
+        if not any(word.among(f"{SUBJECTS}|but|drive|fly|shared|share") for word in words):
+            text.merge(found.first, found.last, "EASY", found["what"].among(LIMITS))
+    tag(
+        text,
+        "EASY",
+        "not really? mind|care|matter",
+        "not too|very|that? picky|fussy|fussed|bothered|particular|opposed|against|averse|afraid",
+        "no objection|objections",
+        "nothing against|special|else|specific",
+        "not have to",
+        "with or without",
+        "fine|ok|okay|alright|comfortable|happy|good|cool with",
+        "open|willing|happy to",
+    )

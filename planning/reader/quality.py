@@ -1,0 +1,127 @@
+"""Minimum ratings, and how full the days should be."""
+
+import re
+from decimal import Decimal
+
+from wayhold.planning.reader.draft import Draft
+from wayhold.planning.reader.lodging import HOMES, ROOMS, STAYS
+from wayhold.planning.reader.negation import Stance, Verdict, negator_of
+from wayhold.planning.reader.patterns import find, match_at, tag
+from wayhold.planning.reader.tokens import CLAUSE_ENDS, Text, Token, use
+from wayhold.trips.offers import Kind
+
+RATED = "rated|rating|ratings|reviews|score"
+KINDS = {
+    Kind.STAY: f"{STAYS}|{ROOMS}|{HOMES.replace('place|places|', '')}|stay|ROOM|resort|resorts",
+    Kind.MEAL: "restaurant|restaurants|meal|meals|dining|food|eateries|eat",
+    Kind.ATTRACTION: "attraction|attractions|sights|activities",
+}
+KIND = "|".join(KINDS.values())
+
+
+def tag_ratings(text: Text) -> None:
+    for found in find(text, "n=NUMERIC"):
+        if re.fullmatch(r"\d/5", found.first.word) and (
+            found.first.before("MORE|of|a").among(RATED)
+            or found.first.next.among(f"star|stars|{RATED}")
+        ):
+            text.merge(found.first, found.first, "NUM", Decimal(found.first.word[0]))
+    for found in find(
+        text,
+        f"n=NUM +|plus|MORE? star|stars {RATED}?",
+        f"word={RATED} of|is|be|should|must|:* bound=MORE|LESS? a? n=NUM +?",
+        f"n=NUM +|MORE? {RATED}",
+    ):
+        if found["n"].value <= 10:
+            scale = match_at(found.last.next, "out of NUM", "/ NUM")
+            bound = found.named.get("bound")
+            first = bound.next if bound and bound.tag == "LESS" else found.first
+            if first is not found.first:
+                use(found.first)
+            text.merge(first, scale.last if scale else found.last, "RATING", found["n"].value)
+
+
+def read_ratings(draft: Draft) -> None:
+    for token in draft.text.every("RATING"):
+        bound = token.before(f"a|an|of|{RATED}|with")
+        below = bound.tag == "LESS"
+        negator = negator_of(bound, f"PLAIN|{RATED}") if below else None
+        if below and not negator:
+            negator = next((t for t in list(bound.behind(CLAUSE_ENDS))[:4] if t.tag == "NOT"), None)
+        if below != bool(negator) or bound.tag == "NOT" or token.next.tag == "LESS":
+            continue
+        if token.value > 5:
+            draft.ask("Ratings run from 0 to 5. What is the lowest rating, given {}?", token)
+            continue
+        for word in (negator, *(t for t in token.behind(CLAUSE_ENDS) if t.among(RATED))):
+            use(word or token)
+        for kind in _rated(token) or (Kind.STAY, Kind.MEAL):
+            draft.wish("min_rating", token.value, token, key=kind)
+
+
+def _rated(rating: Token) -> list[Kind]:
+    """The kinds in the list right after the rating, or else in the one before it."""
+    after = rating.after("MORE|+|for|on|all|the|RULE|CUISINE|only")
+    if after.among(KIND) and after.after(f"{RATED}|MORE").tag != "RATING":
+        words = [after]
+        if (other := after.after("and|or")).among(KIND) and other.after(
+            f"{RATED}|MORE|with|a"
+        ).tag != "RATING":
+            words.append(other)
+    else:
+        words = []
+        for token in rating.behind(f"{CLAUSE_ENDS}|,|RATING"):
+            if token.among(f"{KIND}|CUISINE"):
+                words.append(token)
+            elif words and not token.among("and|or"):
+                break
+        if words[1:] and words[-1].prev.tag == "RATING":
+            words.pop()
+    return [
+        kind
+        for kind, nouns in KINDS.items()
+        if any(word.among(nouns) or (word.tag, kind) == ("CUISINE", Kind.MEAL) for word in words)
+    ]
+
+
+def tag_pace(text: Text) -> None:
+    for found in find(text, "full|packed|busy|filled days|schedule|itinerary"):
+        if (
+            found.first.prev.tag != "NUM"
+            and not found.first.among("full")
+            or found.last.among("days")
+            and found.first.prev.tag != "NUM"
+        ):
+            text.merge(found.first, found.last, "PACE", True)
+    for found in find(text, "n=NUM meals and? a? sight? a|per|each|every day"):
+        if found["n"].value == 3:
+            text.merge(found.first, found.last, "PACE", True)
+    tag(text, "PACE", "fill|pack every|each|the|our|my day|days", value=True)
+    tag(
+        text,
+        "PACE",
+        "plan|book? every|all meal|meals planned|booked",
+        "plan every|all meal|meals",
+        value=True,
+    )
+    tag(
+        text,
+        "PACE",
+        "gaps|free time? is|are fine|ok|okay",
+        "leave the|our|my? days free|open",
+        value=False,
+    )
+    tag(
+        text,
+        "PACE",
+        f"just|only the? transport|transportation|travel and a|the? {STAYS}",
+        value=False,
+    )
+
+
+def read_pace(draft: Draft, verdicts: dict[Token, Verdict]) -> None:
+    for token in draft.text.every("PACE"):
+        verdict = verdicts[token]
+        if verdict.stance != Stance.UNSURE:
+            verdict.use()
+            draft.wish("full_days", token.value and verdict.stance == Stance.WANT, token)
