@@ -5,21 +5,18 @@ instead of being enforced. The rest is a dynamic programme over leg, day, city a
 Any multipliers give a true bound, so several tables can be kept and the least taken.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from wayhold.planning.solver.arrays import NEVER, Flags, Floats, Ints, run_starts
+from wayhold.planning.solver.arrays import NEVER, Flags, Floats
 from wayhold.planning.solver.lodging import Lodging
 from wayhold.planning.solver.outings import Outings
-from wayhold.planning.solver.plan import Route
 from wayhold.planning.solver.problem import Problem
 from wayhold.planning.solver.transport import BEFORE, MISSED, SITTINGS
 
 _ROUNDING = 1e-13
 """Of the largest sum: far more than floating point can lose, and added to every bound."""
-_MOST_BRANCHINGS = 150
 
 
 class Prices(NamedTuple):
@@ -102,94 +99,3 @@ def _reachable(longest: int, full_days: bool) -> Flags:
     connects = missed <= nights * SITTINGS + before + 1
     reachable: Flags = connects & ~(full_days & (nights > 1) & (missed > SITTINGS))
     return reachable
-
-
-class Branches(NamedTuple):
-    """The ways to extend a route by one stop."""
-
-    day: Ints
-    city: Ints
-    bounds: Floats
-    """By table and branch."""
-    leave: Floats
-    """What the route is worth when it leaves its last stop, by table, nights there and `before`."""
-
-
-class Bounds:
-    """Several tables side by side, to branch with all of them at once."""
-
-    def __init__(self, tables: Sequence[Table]) -> None:
-        self.tables, self._problem = tables, tables[0].problem
-        self._weight = np.array([[table.weight] for table in tables])
-        self._constant = np.array([[table.constant] for table in tables])
-        self._priced = np.stack([table.priced for table in tables])
-        self._visits = np.stack([np.moveaxis(table.visits, (3, 2), (0, 1)) for table in tables], 2)
-        self._nights = np.stack([table.nights for table in tables])
-        self._onward = np.stack(
-            [table.onward.reshape(len(table.onward), -1) for table in tables], 1
-        )
-
-    def branch(self, route: Route, left: Floats | None) -> Branches:
-        """`left` is the route's worth on leaving for its last city, by table and `before`."""
-        stock, transport = self._problem.stock, self._problem.transport
-        leg = len(route.cities)
-        if left is None:
-            city, day, days = stock.home, 0, (0, 1)
-            leave = np.zeros((len(self.tables), 1, BEFORE))
-        else:
-            city, day = route.cities[-1], route.days[-1]
-            days = (day + 1, stock.nights - stock.stops + leg + 1)
-            source = transport.node(route.by_car, (stock.home, *route.cities)[-2])
-            hops, came = transport.hops(leg - 1), transport.between(leg - 1, source, day, city)
-            arrive = left[:, hops.before[came]] + self._gain(leg - 1, came)
-            ways = self._visits[city][hops.missed[came]] + arrive.T[:, :, None, None]
-            leave = ways.max(0) + self._nights[:, :, day, city, None]
-        hops, node = transport.hops(leg), transport.node(route.by_car, city)
-        go = slice(*hops.key.searchsorted([transport.key(node, each) for each in days]).tolist())
-        starts = run_starts(hops.key[go])
-        worth = leave[:, hops.day[go] - day, hops.before[go]] + self._gain(leg, go)
-        worth += self._onward[leg][:, hops.reaching[go]]
-        bounds = np.maximum.reduceat(worth, starts, 1) if len(starts) else worth
-        cities = hops.target[go][starts] % transport.places
-        return Branches(hops.day[go][starts], cities, bounds + self._constant, leave)
-
-    def _gain(self, leg: int, which: slice) -> Floats:
-        hops = self._problem.transport.hops(leg)
-        gain: Floats = self._priced[:, hops.offer[which]] + self._weight * hops.value[which]
-        return gain
-
-
-class Peak(NamedTuple):
-    route: Route | None
-    """None if there is no route at all."""
-    bound: float
-    """On every valid route."""
-    branchings: int
-
-
-def peak(table: Table, valid: bool) -> Peak:
-    """The table's best route. Unless a valid one is asked for and soon found, it may be invalid."""
-    bounds, problem = Bounds([table]), table.problem
-    best, worth, branchings = None, NEVER, 0
-
-    def descend(route: Route, left: Floats | None) -> None:
-        nonlocal best, worth, branchings
-        branchings += 1
-        day, city, (each,), leave = bounds.branch(route, left)
-        if valid:
-            each[~problem.onward(route.cities)[city]] = NEVER
-        for at in np.argsort(-each, kind="stable").tolist():
-            if each[at] <= worth + table.rounding or branchings > _MOST_BRANCHINGS:
-                return
-            longer = route.then(int(city[at]), int(day[at]))
-            if len(longer.cities) == problem.stock.stops:
-                best, worth = longer, float(each[at])
-            else:
-                descend(longer, leave[:, longer.days[-1] - route.day])
-
-    for by_car in np.argsort(-table.starts, kind="stable").tolist():
-        if table.starts[by_car] > worth + table.rounding:
-            descend(Route(bool(by_car)), None)
-    if branchings > _MOST_BRANCHINGS:
-        return peak(table, valid=False)._replace(branchings=branchings)
-    return Peak(best, worth + table.rounding, branchings)

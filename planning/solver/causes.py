@@ -89,11 +89,11 @@ def _full(request: Request) -> str:
 def _by_supposing(request: Request, notepad: Notepad, work: Work) -> list[str]:
     """Supposes better offers, finds the least that gives a trip, and names what that used."""
 
-    def trip_if(suppositions: Sequence[Callable[[Notepad], Notepad]]) -> Itinerary | None:
+    def supposing(suppositions: Sequence[Callable[[Notepad], Notepad]]) -> Trials:
         supposed = notepad
         for suppose in suppositions:
             supposed = suppose(supposed)
-        return Trials(request, supposed, work).trip([])
+        return Trials(request, supposed, work)
 
     def beds_everywhere(notepad: Notepad) -> Notepad:
         dearest = max(stay.price.minor for stay in notepad.stays) * request.travellers
@@ -105,12 +105,13 @@ def _by_supposing(request: Request, notepad: Notepad, work: Work) -> list[str]:
         return replace(notepad, stays=(*notepad.stays, *imagined))
 
     needed = [beds_everywhere, _any_seats, _any_length, _any_rooms]
-    trip = trip_if(needed)
-    if trip is None:
-        return [_no_route(request, notepad)]
+    trials = supposing(needed)
+    if (trip := trials.trip([])) is None:
+        vague = "the legs and stays on offer don't fit together into a round trip"
+        return [_no_route(request, notepad) if trials.impossible([]) else vague]
     for supposition in list(needed):
         fewer = [each for each in needed if each != supposition]
-        if fewer and (still := trip_if(fewer)):
+        if fewer and (still := supposing(fewer).trip([])):
             needed, trip = fewer, still
     return list(dict.fromkeys(_supposed_in(trip, notepad)))
 

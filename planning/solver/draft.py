@@ -68,7 +68,7 @@ def draft(table: Table, route: Route) -> Draft:
 
 def realise(problem: Problem, made: Draft) -> Plan | None:
     """A valid plan from the draft's choices, less any visit that finds no slot, or None."""
-    if not problem.allows_route(made.route.cities):
+    if not problem.tours.allows(made.route.cities):
         return None
     visits: list[Visit] = []
     for stop, (came, went) in enumerate(zip(made.rides, made.rides[1:], strict=False)):
@@ -90,7 +90,7 @@ def realise(problem: Problem, made: Draft) -> Plan | None:
                 return None
             visits += seated
     plan = Plan(tuple(made.rides), tuple(made.runs), tuple(visits))
-    return plan if problem.within_limits(plan) else None
+    return plan if problem.within_limits(plan.offers()) else None
 
 
 def _seat(

@@ -7,7 +7,7 @@ from itertools import islice
 from wayhold.planning.solver import causes, variants
 from wayhold.planning.solver.easing import ease
 from wayhold.planning.solver.solve import NOTHING_FOUND, OutOfWork, Solution, solve
-from wayhold.planning.solver.stock import TooDear
+from wayhold.planning.solver.stock import TooLarge
 from wayhold.planning.solver.trials import Trials
 from wayhold.planning.solver.variants import MARGIN_DAYS, Variant
 from wayhold.planning.solver.work import TO_FIND, TO_IMPROVE, Work
@@ -24,7 +24,7 @@ _MOST_CONFLICTS = 3
 _FOR_WISHES = 4 * TO_IMPROVE
 _FOR_CAUSES = 2 * TO_IMPROVE
 _FOR_A_KIND_OF_VARIANT = TO_IMPROVE
-_FOR_AN_EXTRA = TO_IMPROVE // 10
+_FOR_AN_EXTRA = TO_IMPROVE // 15
 """For each kind of variant, once some change is already known to work."""
 
 
@@ -37,7 +37,7 @@ def explain(
     """
     try:
         return _explain(request, notepad, earliest)
-    except TooDear as error:
+    except TooLarge as error:
         return OutOfWork(str(error))
 
 

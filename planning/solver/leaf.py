@@ -206,6 +206,8 @@ class _Model:
         settings.cp_model_probing_level = 0
         settings.symmetry_level = 0
         settings.use_sat_inprocessing = False
+        # They are knapsacks over assignments, which the linear relaxation all but solves.
+        settings.search_branching = cp_model.LP_SEARCH
         settings.linearization_level = 2
         settings.add_lp_constraints_lazily = False
         status = solver.solve(self._model)

@@ -8,7 +8,7 @@ from wayhold.planning.solver.bounds import Prices
 from wayhold.planning.solver.draft import Draft
 from wayhold.planning.solver.problem import Problem
 
-_FEW_STOPS = 3
+FEW_STOPS = 3
 """Up to here, branching rules out repeated cities faster than prices would."""
 # How far a multiplier may move at first: in points for counts, and in money's own worth for money.
 _MONEY_BOX, _COUNT_BOX, _CITY_BOX = 1000.0, 20.0, 60.0
@@ -25,7 +25,7 @@ class Pricing:
         places = len(stock.names)
         choice = stock.home > stock.stops
         sets = [each for each in dict.fromkeys(problem.required) if choice and len(each) <= 3]
-        once = np.eye(places)[: stock.home if sets or stock.stops > _FEW_STOPS else 0]
+        once = np.eye(places)[: stock.home if sets or stock.stops > FEW_STOPS else 0]
         owed = [[-float(city in cities) for city in range(places)] for cities in sets]
         self._city_uses = np.vstack([once, np.reshape(owed, (-1, places))])
         self._city_limits = np.array([1.0] * len(once) + [-1.0] * len(owed))

@@ -9,8 +9,8 @@ import numpy as np
 from wayhold.planning.solver.arrays import Flags, Ints, ints
 from wayhold.planning.solver.lodging import Stays
 from wayhold.planning.solver.outings import Venues
-from wayhold.planning.solver.plan import Plan
 from wayhold.planning.solver.stock import SLOTS, Stock
+from wayhold.planning.solver.tours import Tours
 from wayhold.planning.solver.transport import Transport
 from wayhold.trips.offers import Kind
 from wayhold.trips.places import fold
@@ -141,26 +141,7 @@ class Problem:
             )
             for kind in SLOTS
         ]
+        self.tours = Tours(stock, self.transport, self.required, self._orders)
 
-    def onward(self, visited: Sequence[int]) -> Flags:
-        """The cities that can come next."""
-        allowed = np.ones(len(self.stock.names), dtype=bool)
-        allowed[[*visited, self.stock.home]] = False
-        for order in self._orders:
-            allowed[[city for city in order if city not in visited][1:]] = False
-        left = self.stock.stops - len(visited)
-        owed = [cities for cities in self.required if cities.isdisjoint(visited)]
-        certain = frozenset().union(*(cities for cities in owed if len(cities) == 1))
-        if len(certain) > left:
-            owed = [frozenset()]
-        elif left > 1:
-            owed = [certain] if len(certain) == left else []
-        for cities in owed:
-            allowed[[city for city in range(len(allowed)) if city not in cities]] = False
-        return allowed
-
-    def allows_route(self, cities: Sequence[int]) -> bool:
-        return all(self.onward(cities[:stop])[city] for stop, city in enumerate(cities))
-
-    def within_limits(self, plan: Plan) -> bool:
-        return bool((self.uses[:, plan.offers()].sum(1) <= self.limits).all())
+    def within_limits(self, offers: Sequence[int]) -> bool:
+        return bool((self.uses[:, offers].sum(1) <= self.limits).all())

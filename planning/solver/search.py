@@ -1,29 +1,29 @@
-"""Best-first branch and bound over routes."""
+"""Best-first branch and bound over routes, with beams to find good trips early."""
 
 import heapq
-import itertools
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
-
 from wayhold.planning.solver.arrays import NEVER, Floats
-from wayhold.planning.solver.bounds import Bounds, Prices, Table, peak
+from wayhold.planning.solver.bounds import Prices, Table
 from wayhold.planning.solver.draft import Draft, draft, realise
 from wayhold.planning.solver.leaf import settle
 from wayhold.planning.solver.plan import Plan, Route
-from wayhold.planning.solver.pricing import Pricing
+from wayhold.planning.solver.pricing import FEW_STOPS, Pricing
 from wayhold.planning.solver.problem import Problem
 from wayhold.planning.solver.shortlist import Shortlists
+from wayhold.planning.solver.tree import Node, Tree, peak
 from wayhold.planning.solver.work import Work
 
 _MOST_PRICINGS = 60
 _MOST_TABLES = 8
-_DIVE_AFTER = 100
-"""Branchings without reaching a whole route, after which the search follows one to its end."""
-_PER_TABLE, _PER_CELL, _PER_BRANCHING, _PER_STOP_DRAFTED = 1200, 0.003, 250, 150
+_FIRST_BEAM = 8
+_PATIENCE = 10
+"""Times the next beam's width: the branchings without a whole route after which it is sent."""
+_PER_TABLE, _PER_CELL, _PER_DRAFTED = 1200, 0.003, 100
 
 
 class Outcome(NamedTuple):
@@ -31,20 +31,6 @@ class Outcome(NamedTuple):
     value: int
     proven: bool
     """No plan has a better objective. Without a plan: none is worth more than the floor."""
-
-
-@dataclass(order=True)
-class _Node:
-    rank: tuple[float, int, int]
-    route: Route = field(compare=False)
-    left: Floats | None = field(compare=False)
-    bounds: Floats = field(compare=False)
-    siblings: Iterator["_Node"] = field(compare=False)
-    """The next best of its parent's branches, made only when this one has been taken."""
-
-    @property
-    def bound(self) -> float:
-        return -self.rank[0]
 
 
 def search(
@@ -60,16 +46,25 @@ class _Search:
         self._has_rival = floor is not None
         self._value = problem.floor if floor is None else max(floor, problem.floor)
         self._plan: Plan | None = None
+        self._shortlists: dict[Tree, Shortlists] = {}
+        self._settled: set[Route] = set()
         self._unsettled = NEVER
         """The highest bound among routes whose models ran out of work."""
-        self._queue: list[_Node] = []
-        self._numbers = itertools.count()
 
     def run(self) -> Outcome:
-        problem, stock = self._problem, self._problem.stock
-        possible = stock.home >= stock.stops and all(problem.required)
-        tables = self._price() if possible else []
-        bound = self._explore(tables) if tables else NEVER
+        stock = self._problem.stock
+        roots: list[Node] = []
+        for cars in self._groups():
+            if tables := self._price(cars):
+                tree = Tree(tables, cars, self._work)
+                self._shortlists[tree] = Shortlists(self._problem, tables)
+                roots += tree.roots
+                if stock.kept_cities:
+                    # If the work runs out, the trip is at least no worse for being planned again.
+                    self._beam(tree.roots, _FIRST_BEAM, stock.agrees_with_kept)
+                if stock.stops > FEW_STOPS:
+                    self._beam(tree.roots, _FIRST_BEAM // 2)
+        bound = self._explore(roots)
         if bound < self._value + 1:
             return Outcome(self._plan, self._value, True)
         proven = self._plan is not None and (
@@ -92,12 +87,21 @@ class _Search:
 
     def _draft(self, table: Table, route: Route) -> Draft:
         made, problem = draft(table, route), self._problem
-        self._work.charge(_PER_STOP_DRAFTED * (len(route.cities) + problem.stock.nights))
-        if (problem.uses[:, made.offers()].sum(1) <= problem.limits).all():
+        self._work.charge(_PER_DRAFTED * (len(route.cities) + problem.stock.nights))
+        if problem.within_limits(made.offers()):
             self._consider(realise(problem, made))
         return made
 
-    def _price(self) -> list[Table]:
+    def _groups(self) -> list[Sequence[bool]]:
+        """Long routes with the car and without differ too much to share the prices of cities."""
+        problem, stock = self._problem, self._problem.stock
+        if stock.home < stock.stops or not all(problem.required):
+            return []
+        if stock.stops <= FEW_STOPS:
+            return [(False, True)]
+        return [(car,) for car in (True, False) if problem.tours.can_finish(Route(car))]
+
+    def _price(self, cars: Sequence[bool]) -> list[Table]:
         """Tables to search with, or none if they leave nothing to search for."""
         problem, pricing = self._problem, Pricing(self._problem)
         tables: list[Table] = []
@@ -108,10 +112,9 @@ class _Search:
         def tabulate(prices: Prices) -> tuple[Table, Floats] | None:
             table = Table(problem, prices)
             self._work.charge(_PER_TABLE + _PER_CELL * table.cells)
-            if table.starts.max() < self._target(table):
+            if max(table.starts[int(car)] for car in cars) < self._target(table):
                 return None
-            route, tops[table], branchings = peak(table, valid=not pricing.of_cities)
-            self._work.charge(_PER_BRANCHING * branchings)
+            route, tops[table] = peak(table, cars, not pricing.of_cities, self._work)
             if route is None or tops[table] < self._target(table):
                 return None
             return table, pricing.learn(self._draft(table, route))
@@ -137,71 +140,64 @@ class _Search:
         tightest = sorted(tables[1:], key=tops.__getitem__)[: _MOST_TABLES - 1]
         return [tables[0], *tightest, *rooms.values()]
 
-    def _explore(self, tables: list[Table]) -> float:
+    def _explore(self, roots: list[Node]) -> float:
         """Returns the highest bound among routes that were not settled."""
-        bounds, shortlists, queue = Bounds(tables), Shortlists(self._problem, tables), self._queue
-        for by_car in (False, True):
-            self._push(self._branch(bounds, Route(by_car), None))
-        branchings = 0
+        stock = self._problem.stock
+        queue, width, branchings = sorted(roots), _FIRST_BEAM, 0
         while queue and queue[0].bound >= self._value + 1 and self._left() > 0:
-            node: _Node | None = heapq.heappop(queue)
-            diving = branchings >= _DIVE_AFTER
-            while node is not None:
-                self._push(node.siblings)
-                if len(node.route.cities) == self._problem.stock.stops:
-                    self._settle(tables, shortlists, node)
-                    branchings = 0
-                    break
+            node = heapq.heappop(queue)
+            onward = [node.siblings]
+            if len(node.route.cities) == stock.stops:
+                self._settle(node)
+                branchings = 0
+            else:
+                onward.append(node.tree.branch(node, self._value + 1))
                 branchings += 1
-                branches = self._branch(bounds, node.route, node.left)
-                node = next(branches, None) if diving else None
-                if not diving:
-                    self._push(branches)
+            for nodes in onward:
+                for following in islice(nodes, 1):
+                    heapq.heappush(queue, following)
+            if branchings >= _PATIENCE * width:
+                self._beam(roots, width)
+                width, branchings = 3 * width, 0
         return max(self._unsettled, queue[0].bound if queue else NEVER)
 
-    def _push(self, nodes: Iterator[_Node]) -> None:
-        if node := next(nodes, None):
-            heapq.heappush(self._queue, node)
+    def _beam(
+        self, roots: list[Node], width: int, wanted: Callable[[Route], bool] | None = None
+    ) -> None:
+        """Follows only the best few routes of each length, and settles the best at the end."""
+        level = roots
+        for _ in range(self._problem.stock.stops):
+            branches = heapq.merge(*(node.tree.branch(node, self._value + 1) for node in level))
+            level, seen = [], Counter[object]()
+            for node in branches:
+                route = node.route
+                # Or else one order of cities, with its nights split every way, fills the beam.
+                place = route.by_car, route.cities[-1], frozenset(route.cities)
+                if seen[place] < 2 and (wanted is None or wanted(route)):
+                    seen[place] += 1
+                    level.append(node)
+                    if len(level) == width:
+                        break
+        for node in level[:3]:
+            self._settle(node)
 
-    def _branch(self, bounds: Bounds, route: Route, left: Floats | None) -> Iterator[_Node]:
-        day, city, each, leave = bounds.branch(route, left)
-        self._work.charge(_PER_BRANCHING + 10 * _PER_CELL * (each.size * 6 + leave.size))
-        valued = np.array([bool(table.weight) for table in bounds.tables])
-        if len(route.cities) + 1 == self._problem.stock.stops:
-            # With every city known, what their prices could have refunded is known not to be due.
-            for number, table in enumerate(bounds.tables):
-                charged = table.prices.cities[list(route.cities)].sum() + table.prices.cities[city]
-                each[number] -= table.prices.refund - charged
-        least = each[valued].min(0)
-        alive = self._problem.onward(route.cities)[city] & (each[~valued] >= 0).all(0)
-        alive = np.flatnonzero(alive & (least >= self._value + 1))
-        alive = alive[np.argsort(-least[alive], kind="stable")]
-        day, city, each, least = day[alive], city[alive], each[:, alive], least[alive]
-
-        def nodes() -> Iterator[_Node]:
-            for at in range(len(least)):
-                longer = route.then(int(city[at]), int(day[at]))
-                # Among equal bounds the deepest comes first, so ties don't fan out.
-                rank = (-float(least[at]), -len(longer.cities), next(self._numbers))
-                left = leave[:, longer.day - route.day]
-                yield _Node(rank, longer, left, each[:, at], siblings)
-
-        siblings = nodes()
-        return siblings
-
-    def _settle(self, tables: list[Table], shortlists: Shortlists, node: _Node) -> None:
+    def _settle(self, node: Node) -> None:
+        if node.route in self._settled or node.bound < self._value + 1:
+            return
+        self._settled.add(node.route)
+        tables, work = node.tree.tables, self._work
         bounds = dict(zip(tables, node.bounds.tolist(), strict=True))
-        tightest = min((table for table in tables if table.weight), key=bounds.__getitem__)
-        self._draft(tightest, node.route)
-        if node.bound < self._value + 1:
-            return
-        if self._left() <= 0:
-            self._unsettled = max(self._unsettled, node.bound)
-            return
-        spare = node.bounds - [self._target(table) for table in tables]
-        effort = max(self._left() // 4, self._work.to_improve // 20)
-        effort = min(effort, max(self._work.to_improve // 4, self._work.spent))
-        settled = settle(shortlists, node.route, spare, self._value, self._work, effort)
-        self._consider(settled.plan)
-        if not settled.complete:
+        self._draft(
+            min((each for each in tables if each.weight), key=bounds.__getitem__), node.route
+        )
+        complete = node.bound < self._value + 1
+        if not complete and self._left() > 0:
+            spare = node.bounds - [self._target(table) for table in tables]
+            # One hard route must not take all the work, nor starve while there is no trip.
+            effort = max(work.to_improve // 2, 0 if self._plan else work.spent // 2)
+            plan, complete = settle(
+                self._shortlists[node.tree], node.route, spare, self._value, work, effort
+            )
+            self._consider(plan)
+        if not complete:
             self._unsettled = max(self._unsettled, node.bound)

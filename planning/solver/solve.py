@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from wayhold.planning.solver.preferences import most_preferred
-from wayhold.planning.solver.stock import Stock, TooDear
-from wayhold.planning.solver.work import Work
+from wayhold.planning.solver.stock import Stock, TooLarge
+from wayhold.planning.solver.work import TO_IMPROVE, Work
 from wayhold.trips.itinerary import Item, Itinerary
 from wayhold.trips.notepad import Notepad
 from wayhold.trips.request import Objective, Request
@@ -42,11 +42,18 @@ def solve(
 
     Among equally good trips it takes one with the most of `keep` on the same date, slot and time.
     """
+    # On a long trip with no money to spare, the cheapest trip is far easier to find than the best.
+    work = Work(to_find=2 * TO_IMPROVE) if objective == Objective.BEST else Work()
     try:
         stock = Stock(request, notepad, objective, keep)
-    except TooDear as error:
+        outcome = most_preferred(request, stock, work)
+    except TooLarge as error:
         return OutOfWork(str(error))
-    outcome = most_preferred(request, stock, Work())
-    if outcome.plan is None:
-        return Unsatisfiable() if outcome.proven else OutOfWork(NOTHING_FOUND)
-    return Solution(stock.itinerary(request, outcome.plan), outcome.proven)
+    if outcome.plan is not None:
+        return Solution(stock.itinerary(request, outcome.plan), outcome.proven)
+    if outcome.proven:
+        return Unsatisfiable()
+    if objective == Objective.CHEAPEST:
+        return OutOfWork(NOTHING_FOUND)
+    cheapest = solve(request, notepad, Objective.CHEAPEST, keep)
+    return Solution(cheapest.itinerary, False) if isinstance(cheapest, Solution) else cheapest

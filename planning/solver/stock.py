@@ -1,12 +1,13 @@
 """A notepad's offers as arrays, with what each is worth under one objective."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar, cast
 
 import numpy as np
 
 from wayhold.planning.solver.arrays import Flags, Ints, ints
-from wayhold.planning.solver.plan import Plan, Run, Visit
+from wayhold.planning.solver.plan import Plan, Route, Run, Visit
 from wayhold.trips import clock, score, timetable
 from wayhold.trips.clock import Slot
 from wayhold.trips.itinerary import Item, Itinerary
@@ -24,8 +25,8 @@ _PER_STOCK, _PER_OFFER = 1500, 6
 _UNRESTRICTED = (None, None, None, None)
 
 
-class TooDear(ValueError):
-    """The amounts are too large for exact arithmetic."""
+class TooLarge(ValueError):
+    """The notepad is past a limit of the solver."""
 
 
 def destinations(request: Request, notepad: Notepad) -> list[str]:
@@ -110,6 +111,8 @@ class Stock:
         """The departure, by offer and day."""
         self.kept_nights: set[tuple[int, int]] = set()
         self.kept_visits: set[Visit] = set()
+        self.kept_cities: dict[int, int] = {}
+        """By night, where what is kept says that it is spent."""
         numbers = {offer.id: number for number, offer in enumerate(self.offers)} if keep else {}
         for item in keep:
             offer = numbers.get(item.offer.id)
@@ -119,11 +122,25 @@ class Stock:
                     continue
                 if item.slot == Slot.TRANSPORT:
                     self.kept_rides[offer, day] = clock.minute_of(date, item.starts)
+                    self.kept_cities |= {day - 1: int(self.city[offer]), day: int(self.to[offer])}
                 elif item.slot == Slot.STAY:
                     self.kept_nights.add((offer, day))
+                    self.kept_cities[day] = int(self.city[offer])
                 else:
                     self.kept_visits.add(Visit(offer, day, item.slot))
         self.kept_venues = {visit.offer for visit in self.kept_visits}
+
+    def agrees_with_kept(self, route: Route) -> bool:
+        """Whether the route, as far as it goes, spends each night where the kept items do."""
+        for night, city in self.kept_cities.items():
+            if city == self.home:
+                continue
+            if night <= route.day or len(route.cities) == self.stops:
+                if route.cities[bisect_right(route.days, night) - 1] != city:
+                    return False
+            elif city in route.cities[:-1]:
+                return False
+        return True
 
     def _weigh(self) -> None:
         yardstick = score.Yardstick.of(self.notepad)
@@ -141,7 +158,7 @@ class Stock:
             self.tie_floor, self.per_kept = -comfort, 2 * comfort
         self.step = self.per_kept * (kept + 1)
         if extent > LARGEST_VALUE:
-            raise TooDear("the offers' prices are too large to add up exactly")
+            raise TooLarge("the offers' prices are too large to add up exactly")
         if extent * self.step > LARGEST_VALUE:
             self.tie_floor, self.per_kept, self.step = 0, 0, 1
         self.value = -self.cost_of(self._only) * self.step

@@ -11,7 +11,7 @@ import numpy as np
 
 from wayhold.planning.solver.arrays import Flags, Ints, ints, run_starts, spread
 from wayhold.planning.solver.plan import Ride
-from wayhold.planning.solver.stock import Stock
+from wayhold.planning.solver.stock import Stock, TooLarge
 from wayhold.planning.solver.zones import Zones
 from wayhold.trips import clock, score
 from wayhold.trips.clock import DAY
@@ -25,6 +25,9 @@ _FIRST_ENDS = ints([each.opens + clock.VISIT for each in clock.SITTINGS.values()
 _LAST_STARTS = ints(
     [day + each.closes - clock.VISIT for day in (0, DAY) for each in clock.SITTINGS.values()]
 )
+MOST_DEPARTURES = 3_000_000
+"""Over all legs and days. It keeps the tables to a few hundred megabytes."""
+_TIMES_OF_A_DRIVE = 8
 _NICEST = 9 * 60
 _UNSET = -(2**40)
 OUT, BETWEEN, HOME = range(3)
@@ -103,6 +106,12 @@ class Transport:
         inner = (1 << stock.nights) - 2 if stock.stops > 1 else 0
         days = stock.days[: len(legs)] & ints([1, inner, 1 << stock.nights])[part]
         usable = np.flatnonzero(admitted & (source != to) & (days != 0))
+        each = ints([1 if leg.departs is not None else _TIMES_OF_A_DRIVE for leg in legs])
+        if (np.bitwise_count(days) * each)[usable].sum() > MOST_DEPARTURES:
+            raise TooLarge(
+                "there are too many ways to travel between these cities on these dates; "
+                "name the cities, or choose a smaller region"
+            )
         which, day = np.nonzero(days[usable, None] >> np.arange(count) & 1)
         offer = usable[which]
         by_car = np.array([leg.mode is Mode.CAR for leg in legs], dtype=bool)[offer]

@@ -16,7 +16,6 @@ from wayhold.trips.request import Objective, Request
 from wayhold.trips.rules.constraints import constraints
 from wayhold.trips.rules.rule import Filter, Wish
 
-_PER_TRIAL = TO_IMPROVE // 2
 _LARGEST_SET = 3
 """Up to this size, every set of wishes to give up is considered."""
 
@@ -43,7 +42,7 @@ class Trials:
     def exhausted(self) -> bool:
         return self.work.left(has_trip=False) <= 0
 
-    def trip(self, wishes: Collection[Wish], effort: int = _PER_TRIAL) -> Itinerary | None:
+    def trip(self, wishes: Collection[Wish], effort: int = TO_IMPROVE) -> Itinerary | None:
         """Any trip that meets them. With None, `impossible` tells a proof from a lack of work."""
         for trip in self._trips:
             if all(wish.holds(trip) for wish in wishes):
@@ -53,7 +52,7 @@ class Trials:
         if not self._can_leave_and_return(wishes):
             self._impossible.append(frozenset(wishes))
             return None
-        with self.work.share(_PER_TRIAL, effort) as part:
+        with self.work.share(TO_IMPROVE, effort) as part:
             outcome = search(Problem(self.stock, list(wishes)), part, any_plan=True)
         if outcome.plan is None and outcome.proven:
             self._impossible.append(frozenset(wishes))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-TO_IMPROVE = 1_200_000
+TO_IMPROVE = 1_500_000
 """A search that has a trip stops here."""
 TO_FIND = 15_000_000
 """A search that has none stops here."""
