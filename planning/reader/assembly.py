@@ -41,6 +41,10 @@ def assemble(draft: Draft) -> dict[str, Any]:
     for wish in wishes:
         if wish.subject == "place" and wish.key in stops and wish.value == Stance.REFUSE:
             draft.ask("The request both visits and avoids {}. Which holds?", wish.first)
+    if stops:
+        # Named destinations leave out every other city already.
+        cities = draft.names.by_name
+        wishes = [wish for wish in wishes if wish.subject != "place" or wish.key not in cities]
     hard = _fields(draft, [wish for wish in wishes if not wish.soft or wish.subject == "full_days"])
     soft = _fields(draft, [wish for wish in wishes if wish.soft and wish.subject != "full_days"])
     return hard | {"if_possible": soft}

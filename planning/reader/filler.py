@@ -110,9 +110,56 @@ celebration occasion surprise gift present bachelor bachelorette job promotion r
 engaged relax unwind recharge leisure name life ages busy lately recently old young
 """
 
+CHAT = """
+world life moment course point deal idea story word message text email phone reply respond response
+talk speak chat discuss explain describe learn realize realise notice imagine picture assume agree
+recall remind forgot forget stuff lie cause result effect impact benefit advantage success progress
+process approach manner basis context circumstance situation scenario subject topic element
+component category section phase stage step task project effort attention interest pleasure joy
+happiness mood spirit sense memory memories promise commit commitment achieve obtain acquire gain
+enhance enrich improve maximize maximise optimize optimise complement elevate streamline simplify
+ease engage partake participate undertake pursue conduct perform operate execute implement deliver
+furnish present submit attach indicate define dictate govern determine necessitate mandate warrant
+oblige compel allow authorize authorise endorse embrace encourage cherish treasure admire applaud
+expert expertise professional knowledge skill creation preparation selection inclusion provision
+availability suitability accordance compliance adherence alignment relation reference connection
+conjunction combination contrast comparison example instance extent scope scale level degree basic
+fundamental core prime principal utmost foremost ultimate overarching collective combined
+joint mutual cumulative aggregate grand net gross entirely altogether sufficient enough ample plenty
+fair handsome sizable considerable tidy neat stringent rigid tight limited bounded
+bounds boundary boundaries confines confine threshold mark ballpark margin
+resource capital capacity tune peg stands sits hover rests lies purse wallet pocket dime
+beautiful pretty gorgeous stunning charming vibrant bustling picturesque sunny
+iconic famous renowned notable remarkable incredible extraordinary exceptional outstanding marvelous
+marvellous magnificent glorious epic fascinating captivating enchanting intriguing thrilling
+rewarding fulfilling satisfying immersive tempting enticing mouthwatering savory flavorful exquisite
+yummy scrumptious sumptuous international global worldly multicultural ethnic regional classic
+genuine avid ardent enthusiastic enthusiasm huge keen fervent soft weakness predilection proclivity
+craving hunger hungry appreciation admiration curiosity openness willingness willing inclined prone
+eagerly warmly gladly happily dearly deeply sincerely simply merely solely purely mainly mostly
+primarily predominantly chiefly largely generally typically usually normally naturally obviously
+clearly evidently apparently fortunately unfortunately sadly luckily thankfully literally seriously
+frankly personally originally initially previously already eventually ultimately subsequently
+consequently similarly equally alternatively notably importantly crucially lastly meantime somewhat
+somehow almost nearly fairly super kinda sorta tho though nevertheless nonetheless notwithstanding
+aside apart amidst beneath inside whilst whoever whom herself himself oneself somebody anybody
+mention aforesaid prior former latter respective said recent future past ago soon shortly
+entail encompassing spanning touch base hub endpoint kickoff commencement outset onset beginning
+inception culmination termination completion finale leg circuit loop roundtrip roam wander ramble
+odyssey quest stint undertaking endeavor endeavour wanderlust globetrotter voyager
+explorer adventurer wanderer vacationer holidaymaker planner organizer agent blueprint roadmap
+framework scheme strategy rundown breakdown overview summary layout format version template
+navigation mobility movement conveyance commuting getting utilization usage reliance occupancy
+occupy dwelling abode shelter premises ones habit lifestyle occasional
+occasionally frequent periodically socialize socialise social socially mingle gather hosting
+accomplish hit squeeze dated
+crazy hectic stressful tired exhausted burnt lifesaver legend hassle trouble bother
+bro dude mate buddy man sir madam ma bye goodbye yo sup gosh omg ugh well anyways hey woohoo
+"""
+
 WORDS = frozenset(
     word
-    for words in (GRAMMAR, POLITENESS, ASKING, TRAVEL, DINING, TERMS, OCCASIONS)
+    for words in (GRAMMAR, POLITENESS, ASKING, TRAVEL, DINING, TERMS, OCCASIONS, CHAT)
     for word in words.split()
 )
 NEVER = frozenset(

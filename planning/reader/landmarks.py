@@ -16,7 +16,7 @@ LONGEST_PART = 6
 def may_name_one(text: Text) -> bool:
     """Whether any words that no rule explained look like a name."""
     for token in text:
-        if not token.used and token.tag != "MARK":
+        if not token.used and not token.among("MARK|LESS|MORE|EASY"):
             cued = token.before("the|PLACE|CUISINE|PLAIN").among(CUES) or any(
                 other.among(CUES) for other in list(token.behind(",|.|;"))[:4]
             )
@@ -76,8 +76,6 @@ def read_landmarks(draft: Draft, verdicts: dict[Token, Verdict]) -> None:
     for token in draft.text.every("LANDMARK"):
         verdict, lead = verdicts[token], token.before("the|to|of|from")
         stance = verdict.stance
-        if lead.among("miss") and stance == Stance.REFUSE:
-            stance = Stance.WANT
         # `A hotel near the Alamo` is not a visit to it.
         if (
             stance != Stance.UNSURE

@@ -32,7 +32,17 @@ OPENERS = (
 )
 CLOSERS = "MARK|and|or|with|for|from|to|in|on|at|of|the|a|an|please|thanks|that|we|i|is|are|too|by"
 PLANS = "plan|itinerary|trip|journey|schedule|travel"
-NEEDS = "need|needs|require|requires|must|want|wants|use|uses|allergic|allergy"
+NEEDS = (
+    "need|needs|require|requires|must|want|wants|use|uses|allergic|allergy|allergies|wheelchair"
+    "|disabled|disability|blind|deaf|crutches|stairs|vegan|vegans|vegetarian|vegetarians|celiac"
+    "|kosher|halal|diabetic|asthma"
+)
+"""A reason with one of these words may hold a wish of its own."""
+PASTIMES = (
+    "cycling|biking|hiking|walking|sailing|cruising|camping|backpacking|skiing|boating|trekking"
+    "|hitchhiking|motorcycling|riding|rafting|kayaking|surfing|shopping|fishing|golfing|hunting"
+    "|cycle|bike|hike|walk|sail|cruise|camp|backpack|ski|ride"
+)
 
 
 def withdraw_doubted(draft: Draft, verdicts: dict[Token, Verdict]) -> None:
@@ -47,7 +57,9 @@ def withdraw_doubted(draft: Draft, verdicts: dict[Token, Verdict]) -> None:
             (t for t in negator.behind("EDGE" if not rest else ".") if t in verdicts), None
         )
         nearest = ahead or behind
-        if _gives_reason(negator) or (nearest and verdicts[nearest].stance == Stance.REFUSE):
+        if nearest and verdicts[nearest].stance == Stance.REFUSE:
+            negator.used = nearest.used
+        elif _gives_reason(negator):
             use(negator)
         elif nearest and not nearest.among("PLACE|PERSON|CHILD"):
             doubted.add(nearest)
@@ -58,13 +70,15 @@ def withdraw_doubted(draft: Draft, verdicts: dict[Token, Verdict]) -> None:
 
 def _gives_reason(token: Token) -> bool:
     """`No flights, because they make me nervous` explains a wish and adds none."""
-    for earlier in token.behind(",|.|;|!|?|but|and|so"):
-        if earlier.among(NEEDS):
+    clause_ends = ",|.|;|!|?|but|and|so"
+    if any(word.among(f"{NEEDS}|{OFFERS}") for word in (token, *token.ahead(clause_ends))):
+        return False
+    for earlier in token.behind(clause_ends):
+        if earlier.among(f"{NEEDS}|{OFFERS}"):
             return False
-        if earlier.among(REASONS) and (
-            not earlier.among("as") or earlier.next.among(f"{SUBJECTS}|it|some|one")
-        ):
-            return any(other.used and other.among(MENTIONS) for other in earlier.behind())
+        if earlier.among(REASONS) and earlier.next.among(f"{SUBJECTS}|it|of|to|some|one of us"):
+            sentence = (*earlier.behind(), *token.ahead())
+            return any(other.used and other.among("MODE|ROOM|RULE|CHILD") for other in sentence)
     return False
 
 
@@ -73,6 +87,9 @@ def leftovers(draft: Draft) -> list[str]:
     _excuse(text)
     for found in find(text, *TELLING):
         found.first.tag = "UNKNOWN"
+    if not any(wish.subject == "room_type" for wish in draft.wishes):
+        for token in text.every("privacy"):
+            token.tag = "UNKNOWN"
     for found in find(text, "one way"):
         draft.ask(
             "Wayhold plans round trips, and the request says {}. When is the return?",
@@ -104,14 +121,33 @@ def _excuse(text: Text) -> None:
         text,
         f"you|please|me|us|to|in|with word=UNKNOWN up|out|together? me|us? a|an|the|our|my {PLANS}",
         "my name is word=UNKNOWN UNKNOWN?",
+        "you are a|an|the|so? word=UNKNOWN",
+        "work|life|year|month|week is|has been? so|really|very? word=UNKNOWN",
+        "word=minimize|minimise|reduce the? hassle|stress",
         "thanks|regards|cheers|sincerely ,|-? word=UNKNOWN EDGE",
     ):
-        use(found["word"], found.last if found.first.among("my") else None)
+        use(found["word"], found.last if found.first.next.among("name") else None)
+    for token in text.every("UNKNOWN"):
+        if _only_joins(token) or _gives_reason(token):
+            use(token)
     for found in find(text, "ORD wedding? anniversary|birthday|time|trip|visit|vacation"):
         found.use()
     for token in text.every("NUM"):
         if token.next.among(".|)") and (token.opens_line or token.prev.tag == "EDGE"):
             use(token)  # The number of an item in a list.
+
+
+def _only_joins(word: Token) -> bool:
+    """A verb that only ties the trip to a place, date or amount: `jetting to Austin`."""
+    if word.among(PASTIMES) or word.capital:
+        return False
+    target = word.after("to|from|toward|towards|into|through|off|out|between|at|within|a|the|of|on")
+    if target.tag == "CITIES" and word.next is target:
+        return word.prev.among("to|will|and") or word.word.endswith("ing")
+    if word.word.endswith("ing") and word.next.among("to|from|toward|towards|into|off|out"):
+        return target.used and target.among("PLACE|CITIES|DATE")
+    passive = word.word.endswith("ed") and word.prev.among("is|are|be|been")
+    return passive and target is not word.next and target.among("DATE|MONEY|budget")
 
 
 def _stretches(text: Text) -> list[list[Token]]:
@@ -137,6 +173,8 @@ def _trimmed(stretch: list[Token], telling: list[Token]) -> tuple[Token, Token]:
         and not last.next.opens_line
     ):
         last = last.next
+    if first.prev.tag == "NOT" and not first.opens_line:
+        first = first.prev
     lean = first.before("or|nor|and|,")
     if lean.used and lean.among(MENTIONS) and not first.opens_line:
         negator = next((t for t in lean.behind(SEGMENT_ENDS) if t.tag == "NOT"), None)

@@ -64,7 +64,7 @@ def tag_lodging(text: Text) -> None:
         if _is_festivity(token):
             text.merge(token, token, "RULE", HouseRule.PARTIES)
     for token in text.every("guest|guests"):
-        if not token.prev.among("NUM|of"):
+        if not token.prev.among("NUM|of|other|fellow|with"):
             text.merge(token, token, "RULE", HouseRule.VISITORS)
     for found in find(text, "rule=RULE friendly|allowed|permitted|welcome|ok|okay|tolerant"):
         text.merge(found.first, found.last, "RULE", found["rule"].value)
@@ -88,8 +88,11 @@ def _tag_rooms(text: Text) -> None:
     kinds = {
         RoomWish.ENTIRE: (
             f"entire|whole|full|complete ,? and? private? hotel|guest? {ANY_STAY} {OURSELVES}",
+            f"entire|whole {HOMES} or|/ {HOMES}",
             f"entire|whole ,? and? private? hotel|guest? {ANY_STAY}",
             f"full|complete {ROOMS}|apartment|house",
+            "entirely|completely|wholly|all|exclusively ours|mine",
+            f"entirely|completely|wholly {OURSELVES}",
             f"{HOMES} {OURSELVES}",
             "our|my own place|apartment|house|home",
             f"{ROOMS}|{STAYS} in their|its entirety",

@@ -44,7 +44,8 @@ LINKS = (
     "|limited|set|about|around|approximately|roughly|a|total|expenses|:|~|only|that|go|come|for"
 )
 HEDGES = "a|the|our|my|of|about|around|budget|total|is|limit|set|allocated"
-HEAD = "person|head|traveler|traveller|adult|pax|individual|guest"
+HEAD = "person|head|traveler|traveller|pax|individual|guest"
+PER = f"{HEAD}|adult|night|day|room|way|meal|ticket|MODE|week|city"
 
 
 @dataclass(frozen=True)
@@ -221,6 +222,8 @@ def _read_amount(draft: Draft, token: Token, currency: str, trip: Trip) -> None:
     if "night" in per and kind is None:
         kind = Kind.STAY
     times = trip.travellers if "person" in per else 1
+    if "couple" in per:
+        times = max(trip.travellers // 2, 1)
     nightly = kind == Kind.STAY and per in ({"night"}, {"day"})
     if not nightly and per & {"night", "day"}:
         times *= trip.nights + ("day" in per and kind != Kind.STAY)
@@ -244,15 +247,17 @@ def _units(token: Token) -> tuple[Token, set[str]]:
     while len(per) < 4:
         here = last.after("LESS|budget|total")
         unit = match_at(
-            here, "per|a|an|/|each|every unit=PLAIN|UNKNOWN|MODE", "for each unit=PLAIN"
+            here,
+            "per|a|an|/|each|every unit=PLAIN|UNKNOWN|MODE|PERSON|CHILD",
+            "for each unit=PLAIN",
         )
-        if unit and unit["unit"].among(f"{HEAD}|night|day|room|way|meal|ticket|MODE|week|city"):
+        if unit and (unit["unit"].among(PER) or unit.first.among("per|/")):
             word = unit["unit"]
             per.add(
                 "person"
                 if word.among(HEAD)
                 else word.word
-                if word.among("night|day|room")
+                if word.among("night|day|room|couple")
                 else "item"
             )
             last = word

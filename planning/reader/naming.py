@@ -1,6 +1,7 @@
 """Finds an inventory's names in text."""
 
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from typing import TypeVar
 
 from wayhold.planning.reader.names import key
@@ -21,11 +22,12 @@ def spans_named(text: Text, index: Mapping[str, Named]) -> Iterator[tuple[Token,
     while token.tag != "EDGE":
         longest = None
         if token.among(WORDS) and not token.used and not token.among("and"):
-            for last in (token, *token.ahead(until="EDGE")):
-                written = key(text.written(token, last))
+            written = ""
+            for last in chain([token], token.ahead(until="EDGE")):
+                shorter, written = written, key(text.written(token, last))
                 if last.used or not last.among(INSIDE_NAMES):
                     break
-                if written in index and last.tag != "MARK" and not last.among("and"):
+                if written in index and written != shorter:
                     longest = last, index[written]
                 elif written not in starts and not last.next.among("'s"):
                     break

@@ -9,6 +9,7 @@ from enum import Enum, auto
 
 from wayhold.planning.reader.phrases import BE
 from wayhold.planning.reader.tokens import CLAUSE_ENDS, SEGMENT_ENDS, SUBJECTS, Text, Token, use
+from wayhold.trips.request import RoomWish
 
 MENTIONS = "MODE|CUISINE|ROOM|RULE|CHILD|PERSON|PLACE|LANDMARK|PACE"
 LINKS = ",|and|or|nor|/|a|an|the|any|some|both|also|either"
@@ -46,10 +47,19 @@ def judge(text: Text) -> dict[Token, Verdict]:
             behind = _look_behind(token, verdicts)
             if len(group) > 1 and _last_stands_alone(group, behind):
                 group.pop()
+            if behind.stance == Stance.REFUSE and _is_topic(group[-1], behind):
+                behind = Verdict(Stance.EASY, behind.cues)
             verdicts |= dict.fromkeys(group, _combine(behind, _look_ahead(group[-1])))
             if behind.stance == Stance.REFUSE and len(group) == 2 and group[1].prev.among(","):
                 verdicts[group[1]] = Verdict(Stance.UNSURE)  # `no flights, train`
     return verdicts
+
+
+def _is_topic(mention: Token, behind: Verdict) -> bool:
+    """`No flight preferences` refuses nothing, unlike `a no-flight preference`."""
+    if mention.tag == "RULE" or not behind.cues or behind.cues[0].prev.among("a|our|my|the"):
+        return False
+    return mention.next.among("preference|preferences|restrictions")
 
 
 def _list_from(first: Token) -> list[Token]:
@@ -75,6 +85,8 @@ def _last_stands_alone(group: list[Token], behind: Verdict) -> bool:
 
 def _combine(behind: Verdict, ahead: Verdict) -> Verdict:
     cues = behind.cues + ahead.cues
+    if behind.stance == ahead.stance == Stance.REFUSE and not ahead.cues:
+        return Verdict(Stance.WANT, cues)  # `we can't leave the dog behind`
     if Stance.WANT in (behind.stance, ahead.stance) or behind.stance == ahead.stance:
         return Verdict(ahead.stance if behind.stance == Stance.WANT else behind.stance, cues)
     # `no flights is fine` refuses flights.
@@ -98,6 +110,8 @@ def _look_behind(mention: Token, verdicts: dict[Token, Verdict]) -> Verdict:
                 return Verdict(Stance.UNSURE) if token.tag == "NOT" else Verdict(Stance.WANT)
             cues.append(token)
         elif token.used or _ends_scope(token):
+            if not cues and token.among("and") and token.prev in verdicts:
+                return _coordinated(mention, passed, verdicts[token.prev])
             break
         passed.append(token)
     if any(cue.tag == "EASY" for cue in cues) and cues[0].tag == "EASY":
@@ -108,9 +122,23 @@ def _look_behind(mention: Token, verdicts: dict[Token, Verdict]) -> Verdict:
     return Verdict(Stance.REFUSE if refusals % 2 else Stance.WANT, tuple(cues))
 
 
+def _coordinated(mention: Token, passed: list[Token], earlier: Verdict) -> Verdict:
+    """The flights of `avoid shared rooms and any flights` have no verb of their own."""
+    bare = all(token.among("any|all|the|form|forms|kind|sort|type|of|taking") for token in passed)
+    if earlier.stance != Stance.REFUSE or not bare or mention.next.among(OWN_VERDICT):
+        return Verdict(Stance.WANT)
+    governs = any(not cue.among("no|not|non") for cue in earlier.cues)
+    governs |= any(token.among("any") for token in passed)
+    if mention.tag == "MODE" or mention.value == RoomWish.SHARED:
+        return Verdict(Stance.REFUSE if governs else Stance.UNSURE)
+    return Verdict(Stance.UNSURE if governs and mention.among("CUISINE|LANDMARK") else Stance.WANT)
+
+
 def _ends_scope(token: Token) -> bool:
     if token.among(SUBJECTS):
-        return not token.before("that").among("think|believe|way|feel|suppose|chance")
+        inverted = token.prev.among(AUXILIARIES) and token.prev.prev.among("nor|neither|never")
+        doubts = token.before("that").among("think|believe|way|feel|suppose|chance")
+        return not (inverted or doubts)
     if token.among(":"):
         return not token.prev.among("NOT")
     if token.among("as"):
@@ -164,8 +192,7 @@ def _look_ahead(mention: Token) -> Verdict:
         verb |= token.among(AUXILIARIES)
     leaves = mention.before("the|our|my").among("leave|leaving|left")
     if leaves and mention.among("CHILD|RULE|PERSON") and mention.next.among("at|home|behind|with"):
-        negated = any(token.tag == "NOT" for token in mention.behind(SEGMENT_ENDS))
-        return Verdict(Stance.UNSURE if negated else Stance.REFUSE)
+        return Verdict(Stance.REFUSE)
     return Verdict(Stance.WANT)
 
 

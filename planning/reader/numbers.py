@@ -25,7 +25,8 @@ class _Word:
         return self.token.opens_line
 
     def not_a_number_part(self) -> bool:
-        return not self.token.word.isalpha() or self.token.among("o|oh")
+        word = self.token.word
+        return not word.isalpha() or word.endswith("s") or word in ("o", "oh")
 
 
 def tag_numbers(text: Text) -> None:

@@ -7,8 +7,9 @@ from wayhold.planning.reader.lodging import ALLOW, is_only_absent
 from wayhold.planning.reader.negation import Stance, Verdict
 from wayhold.planning.reader.numbers import whole
 from wayhold.planning.reader.patterns import find, match_at
-from wayhold.planning.reader.tokens import SEGMENT_ENDS, Text, Token, use
+from wayhold.planning.reader.tokens import SEGMENT_ENDS, Text, Token, choices, use
 from wayhold.trips.offers import HouseRule
+from wayhold.trips.request import MAX_TRAVELLERS
 
 YOUNG = 10
 HEADS = (
@@ -91,7 +92,12 @@ def _count(token: Token) -> int:
 
 def _tag_children(text: Text) -> None:
     nouns = f"{CHILD}|{CHILDREN}|{NAMED_CHILD}|{NAMED_CHILDREN}"
+    for found in find(text, "they are aged? NUM ,|and NUM"):
+        if not found.last.next.among(UNITS) or found.last.next.among(YEARS):
+            found.first.word = "kids"
+            text.present.add("kids")
     for found in find(text, "little|young ones|one"):
+        text.present |= {"kid", "kids"}
         text.merge(found.first, found.last, "PLAIN").word = (
             "kids" if found.last.among("ones") else "kid"
         )
@@ -245,6 +251,7 @@ def _how_many(draft: Draft, first: Token, last: Token, also: Token | None = None
 def _members(draft: Draft, verdicts: dict[Token, Verdict]) -> list[Token]:
     """The people who are said to come. Children who come, or may, bring their house rule."""
     members = []
+    aged = [token.value for token in draft.text.every("CHILD") if token.value.ages][:MAX_TRAVELLERS]
     for token in draft.text.every("PERSON|CHILD"):
         verdict, people = verdicts[token], token.value
         absent = verdict.stance == Stance.REFUSE and not token.next.among("restrictions")
@@ -260,8 +267,7 @@ def _members(draft: Draft, verdicts: dict[Token, Verdict]) -> list[Token]:
             if absent or hosts or not token.prev.among(f"{BRINGS}|{JOINS}"):
                 continue
         if token.tag == "CHILD":
-            people.ages = people.ages or _ages_elsewhere(draft, people)
-            if not people.grown and min(people.ages, default=0) < YOUNG:
+            if _is_young(people, aged):
                 draft.wish("house_rule", Stance.WANT, token, key=HouseRule.CHILDREN)
             if token.before("for|to|of|with|the|presence").among(ALLOW):
                 continue
@@ -269,9 +275,14 @@ def _members(draft: Draft, verdicts: dict[Token, Verdict]) -> list[Token]:
     return members
 
 
-def _ages_elsewhere(draft: Draft, people: People) -> list[int]:
-    """`Me and my 2 kids. The kids are 12 and 14.`"""
-    return []
+def _is_young(people: People, everyone: list[People]) -> bool:
+    """Whether any of them is under ten, or may be. Their ages can stand in another sentence."""
+    kin = [
+        other for other in everyone if other.noun == people.noun or other.noun in choices(CHILDREN)
+    ]
+    ages = people.ages or next((other.ages for other in kin if other.ages), [])
+    unstated = len(ages) < (people.count or 1)
+    return not people.grown and (unstated or min(ages) < YOUNG)
 
 
 def _added_to(total: Token, members: list[Token]) -> int:

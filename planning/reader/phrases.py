@@ -1,7 +1,7 @@
 """Set phrases that steer other rules: limits, negators, corrections, indifference, chatter."""
 
 from wayhold.planning.reader.patterns import find, tag
-from wayhold.planning.reader.tokens import SEGMENT_ENDS, SUBJECTS, Text
+from wayhold.planning.reader.tokens import SEGMENT_ENDS, STOPS, SUBJECTS, Text
 
 BE = "is|are|am|be|was|were|being|been|'s"
 
@@ -41,6 +41,28 @@ CHATTER = (
     "hassle|stress|worry free",
     "feel free",
     "as well",
+    "put|putting|piece|pull together",
+    "in mind",
+    "a few",
+    "of course",
+    "in terms|light|view of",
+    "when it comes to",
+    "good|great|nice time",
+    "self guided|planned",
+    "one of us",
+    "can not leave them behind",
+    "peace of mind",
+    "take|taking into account|consideration",
+    "take|taking care of",
+    "make|making the most of",
+    "bucket list",
+    "so far",
+    "by the way",
+    "on board",
+    "feet on the ground",
+    "drop|dropping|stop|stopping|come|coming by|over",
+    "budget conscious|wise",
+    "as far as",
     "all inclusive|in budget",
     "home sweet home",
     "a? long time",
@@ -57,7 +79,7 @@ CHATTER = (
 TOPICS = "PLAIN|dietary|diet|special|strict|strong|hard|,|/"
 DEMANDS = (
     "preference|preferences|requirement|requirements|needs|requests|demands|stipulations"
-    "|specifications|conditions|criteria|considerations|concerns|preferred"
+    "|specifications|conditions|criteria|considerations|concerns"
 )
 LIMITS = "restriction|restrictions|constraint|constraints|limitation|limitations|ban|bans"
 NEGATORS = (
@@ -91,6 +113,8 @@ def tag_phrases(text: Text) -> None:
         if not (asks and not found.last.next.among(SEGMENT_ENDS)):
             text.merge(found.first, found.last, "SOFT")
     tag(text, "PLAIN", *CHATTER)
+    for found in find(text, "not want? to? miss out? on?", "no missing"):
+        text.merge(found.first, found.last, "PLAIN").word = "see"
     tag(text, "FIX", *CORRECTIONS)
     _tag_limits(text)
     _tag_indifference(text)
@@ -155,6 +179,10 @@ def _tag_indifference(text: Text) -> None:
         "sky is|'s the limit",
         "spare no expense",
     )
+    for found in find(text, "i|we do|does not have to"):
+        # But `somewhere we don't have to share` refuses sharing.
+        if found.first.prev.among(f"{STOPS}|,|but|and|though") or found.first.opens_line:
+            text.merge(found.first.next.next, found.last, "EASY")
     for found in find(text, f"no|not|without {TOPICS}* what={DEMANDS}|{LIMITS}"):
         words = list(found.first.through(found.last))
         if not any(word.among(f"{SUBJECTS}|but|drive|fly|shared|share") for word in words):
@@ -166,7 +194,6 @@ def _tag_indifference(text: Text) -> None:
         "not too|very|that? picky|fussy|fussed|bothered|particular|opposed|against|averse|afraid",
         "no objection|objections",
         "nothing against|special|else|specific",
-        "not have to",
         "with or without",
         "fine|ok|okay|alright|comfortable|happy|good|cool with",
         "open|willing|happy to",

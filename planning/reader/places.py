@@ -8,6 +8,7 @@ from wayhold.planning.reader.names import country, state
 from wayhold.planning.reader.naming import spans_named
 from wayhold.planning.reader.negation import Stance, Verdict
 from wayhold.planning.reader.numbers import whole
+from wayhold.planning.reader.party import UNITS
 from wayhold.planning.reader.patterns import find, match_at
 from wayhold.planning.reader.tokens import Text, Token, use
 from wayhold.trips.places import City
@@ -17,13 +18,14 @@ CITIES = "city|cities|town|towns|destinations|locations|places|stops|locales|spo
 KINDS = (
     "different|distinct|separate|unique|various|diverse|major|other|beautiful|exciting|vibrant"
     "|charming|interesting|key|main|popular|individual|specific|wonderful|lovely|great|scenic"
-    "|notable|select|selected|additional|more|fascinating|amazing|picturesque|prominent|of|its|the"
+    "|notable|select|selected|additional|more|fascinating|amazing|picturesque|prominent|of|it|is|the"
 )
 LEAVES = "depart|departs|departing|departure|leave|leaves|leaving|exiting"
 STARTS = (
     "start|starts|starting|begin|begins|beginning|commence|commences|commencing|originate"
     "|originates|originating|initiate|initiating|embark|embarking|launch|launching|started"
 )
+RETURNS = "back|return|returning|returns|home"
 LIVES = "live|living|based|located|reside|residing|origin|home|hometown|currently|source"
 TOWARDS = (
     "to|in|into|toward|towards|for|visit|visiting|visits|see|seeing|explore|exploring|tour|touring"
@@ -76,8 +78,12 @@ def tag_places(draft: Draft) -> None:
         ):
             place = Place(place.cities)
         text.merge(first, last, "PLACE", place)
+
+
+def tag_areas(draft: Draft) -> None:
+    """Counts of cities, and the states that follow cities. Dates must be tagged by now."""
     counted = _tag_counts(draft)
-    for token in text.every("PLACE"):
+    for token in draft.text.every("PLACE"):
         if token.prev.next is token:
             _take_qualifier(draft, token, counted)
 
@@ -104,6 +110,14 @@ def _tag_counts(draft: Draft) -> bool:
         count = count or (whole(number) if number and number.tag == "NUM" else 1)
         last = found["place"].prev if "place" in found.named else found.last
         draft.text.merge(found.first, last, "CITIES", count)
+    for found in find(draft.text, "n=NUM PLAIN|UNKNOWN PLAIN|UNKNOWN? cities|towns"):
+        # The `coastal` of `2 coastal cities` stays, to be reported.
+        if not found.first.next.among(f"{UNITS}|and|to|in|for|visiting"):
+            draft.text.merge(found.first, found.first, "CITIES", whole(found["n"]))
+            adjective = found.last.prev
+            for form, region in draft.names.regions.items():
+                if adjective.word.startswith(form[:-1]) and adjective.word.endswith("an"):
+                    draft.text.merge(adjective, adjective, "PLACE", Place(region=region))  # Texan
     return "CITIES" in draft.text.present
 
 
@@ -255,7 +269,7 @@ def _role(token: Token, started: bool) -> str:
             return "start"
         if verb.among("lives|live|born|up|was|were|lived"):
             return "aside"
-    if lead.among("to|in") and verb.among("back|return|returning|returns|home"):
+    if lead.among("to|in") and verb.among(RETURNS):
         return (
             "back" if started and not (verb.among("back") and verb.prev.among("going|go")) else "to"
         )
@@ -346,7 +360,8 @@ def _sort_visits(
         place: Place = token.value
         verdict = verdicts.get(token, Verdict(Stance.WANT))
         counts_it = (
-            token.before("the|in|within|across|around|throughout|of|state|located").tag == "CITIES"
+            token.before("the|in|within|across|around|throughout|of|state|located|cities").tag
+            == "CITIES"
         )
         as_region = (
             counts_it or token.next.among(CITIES) or (only_one and counted and counted.value != 1)

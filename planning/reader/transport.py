@@ -83,10 +83,12 @@ def read_longest_drive(draft: Draft) -> None:
 
 def read_modes(draft: Draft, verdicts: dict[Token, Verdict]) -> None:
     wanted = []
+    alternatives = True
     for token in draft.text.every("MODE"):
         verdict = verdicts[token]
         stance = _stance(token, verdict.stance)
         if stance == Stance.UNSURE:
+            alternatives &= not token.next.among("back|home")
             continue
         if token.value in OPPOSITES:
             if stance == Stance.WANT:
@@ -106,7 +108,7 @@ def read_modes(draft: Draft, verdicts: dict[Token, Verdict]) -> None:
             )
         verdict.use()
     # `Fly to Austin, then drive to Dallas` gives each leg its mode, which a request can't hold.
-    alternatives = all(
+    alternatives &= all(
         later.value == wanted[0].value or any(t.among("or|/|FIX|and") for t in _since_mode(later))
         for later in wanted[1:]
     )

@@ -118,3 +118,23 @@ async def understood(text, shelf=None, now=NOW):
     if isinstance(answer, Unclear):
         return " ".join(answer.questions)
     return summary(answer.request) | ({"unmet": list(answer.unmet)} if answer.unmet else {})
+
+
+def trip(destination="Austin", start="05-03", end="05-07", travellers=1, origin="Denver", **wishes):
+    """The `summary` of a trip, by default from Denver to Austin, 3 to 7 May 2027, for one."""
+    start, end = (date if len(date) == 10 else f"2027-{date}" for date in (start, end))
+    party = {"travellers": travellers} if travellers > 1 else {}
+    return {"origin": origin, "destination": destination, "start": start, "end": end} | party | wishes
+
+
+class Asks:
+    """Equal to any questions that hold these words."""
+
+    def __init__(self, words):
+        self.words = words
+
+    def __eq__(self, questions):
+        return isinstance(questions, str) and self.words in questions
+
+    def __repr__(self):
+        return f"a question with {self.words!r}"
