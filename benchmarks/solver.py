@@ -6,6 +6,7 @@
 import argparse
 import asyncio
 import datetime as dt
+import gc
 import random
 import statistics
 import tempfile
@@ -133,8 +134,15 @@ async def main() -> None:
                 for title, shapes, region, count in groups(args.requests):
                     timings = Timings()
                     made = requests(vocabulary, random.Random(args.seed), shapes, region)
-                    for _, request in zip(range(count), made, strict=False):
-                        timings.measure(request, await catalogue.search(request, MARGIN_DAYS))
+                    while len(timings.seconds["cheapest"]) < count:
+                        request = next(made)
+                        notepad = await catalogue.search(request, MARGIN_DAYS)
+                        # Most pairs of origin and state have no leg, which is too easy to time.
+                        if any(leg.city == request.origin for leg in notepad.legs):
+                            # A full collection of the catalogue's cache is not the solver's time.
+                            gc.freeze()
+                            timings.measure(request, notepad)
+                            gc.unfreeze()
                     timings.report(title)
         finally:
             await stack.down()

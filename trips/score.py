@@ -13,25 +13,27 @@ from typing import NamedTuple, Self
 from wayhold.trips import clock
 from wayhold.trips.itinerary import Itinerary
 from wayhold.trips.notepad import Notepad
-from wayhold.trips.offers import Kind, Leg, Offer, Stay, Terms
+from wayhold.trips.offers import Kind, Leg, Offer, Room, Stay, Terms
 
 HOUR = 60
 NEUTRAL_STARS = 3
 """An unrated offer counts as this."""
-PER_STAR = {Kind.TRANSPORT: 5, Kind.STAY: 20, Kind.MEAL: 6, Kind.ATTRACTION: 8}
+PER_STAR = {Kind.TRANSPORT: 5, Kind.STAY: 30, Kind.MEAL: 6, Kind.ATTRACTION: 8}
 FOR_GOING = {Kind.MEAL: 5, Kind.ATTRACTION: 15}
 PER_HOUR_OF_TRAVEL = 8
 LONG_TRAVEL = 8 * HOUR
 """Time beyond this counts twice."""
 HOTEL_CHANGE = 50
+SHARED_ROOM = 50
+"""For each night: a well-rated dormitory is still a dormitory."""
 
 # Each penalty holds from its minute until the next. Steps, unlike slopes, leave the solver only a
-# few departure times to tell apart.
+# few departure times to tell apart. The night ones outweigh the visits that such hours would gain.
 DEPARTING = (
-    (0, 250),
-    (3 * HOUR, 160),
-    (5 * HOUR, 60),
-    (7 * HOUR, 10),
+    (0, 380),
+    (3 * HOUR, 260),
+    (5 * HOUR, 130),
+    (7 * HOUR, 20),
     (8 * HOUR, 0),
     (12 * HOUR, 1),
     (16 * HOUR, 3),
@@ -39,11 +41,11 @@ DEPARTING = (
     (21 * HOUR, 30),
 )
 ARRIVING = (
-    (21 * HOUR, 15),
-    (22 * HOUR, 50),
-    (24 * HOUR, 120),
-    (26 * HOUR, 220),
-    (36 * HOUR, 350),
+    (21 * HOUR, 20),
+    (22 * HOUR, 80),
+    (24 * HOUR, 220),
+    (26 * HOUR, 380),
+    (36 * HOUR, 520),
 )
 """Counted from the departure date's midnight."""
 
@@ -94,6 +96,8 @@ def offer_points(offer: Offer) -> int:
     earned = _rating_points(offer.kind, offer.rating)
     if offer.kind is Kind.TRANSPORT:
         return earned - _travel_penalty(offer)
+    if offer.kind is Kind.STAY and offer.room is Room.SHARED:
+        return earned - SHARED_ROOM
     return earned
 
 

@@ -76,6 +76,13 @@ def _plain_gaps(request: Request, notepad: Notepad) -> Iterator[str]:
             yield f"there is no {way}"
         elif not any(notepad.has(leg, date, request.travellers) for leg in legs):
             yield f"every {way} is {_full(request)}"
+    gateways = {leg.to for leg in out if leg.runs_on(request.start)}
+    homeward = {leg.city for leg in back if leg.runs_on(request.end)}
+    if request.city_count > 1 and len(gateways) == 1 and gateways == homeward:
+        yield (
+            f"the only way from {home} and back is through {min(gateways)}, "
+            "and a trip visits each city once"
+        )
     with_stays = {stay.city for stay in notepad.stays}
     bare = [city for city in cities if city not in with_stays]
     if len(cities) - len(bare) < request.city_count:

@@ -65,9 +65,10 @@ def _explain(
     for kind in _kinds_of_variant(trials, earliest):
         work = Work(to_find=_FOR_AN_EXTRA if changes else _FOR_A_KIND_OF_VARIANT)
         changes += islice(_working(kind, notepad, work), 1)
-    if not changes:
-        for kind in _kinds_of_variant(trials, earliest):
-            changes += islice(_eased_too(kind, notepad, Work(to_find=_FOR_A_KIND_OF_VARIANT)), 1)
+    for kind in () if changes else _kinds_of_variant(trials, earliest):
+        changes += islice(_eased_too(kind, notepad, Work(to_find=_FOR_A_KIND_OF_VARIANT)), 1)
+        if changes:
+            break
 
     if conflict:
         conflicts = [wish.describe() for wish in conflict]

@@ -99,7 +99,7 @@ class _Search:
             return []
         if stock.stops <= FEW_STOPS:
             return [(False, True)]
-        return [(car,) for car in (True, False) if problem.tours.can_finish(Route(car))]
+        return [(car,) for car in (True, False) if problem.tours.can_finish(Route(car), self._work)]
 
     def _price(self, cars: Sequence[bool]) -> list[Table]:
         """Tables to search with, or none if they leave nothing to search for."""

@@ -68,7 +68,7 @@ class Stock:
         self._list_offers()
         self._note_kept(keep)
         self._weigh()
-        self.preparation = _PER_STOCK + _PER_OFFER * len(self.offers)
+        self.preparation = _PER_STOCK + _PER_OFFER * len(self.offers) + len(self.legs) * self.nights
         """The work of making this, with the problems' own tables of legs and venues."""
 
     def _list_offers(self) -> None:

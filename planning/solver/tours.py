@@ -9,8 +9,10 @@ from wayhold.planning.solver.arrays import Flags
 from wayhold.planning.solver.plan import Route
 from wayhold.planning.solver.stock import Stock
 from wayhold.planning.solver.transport import Transport
+from wayhold.planning.solver.work import Work
 
-_MOST_STATES = 50_000
+_PER_STATE = 15
+_MOST_STATES = 20_000
 """Enough for every subset of ten cities. Past it, a route gets the benefit of the doubt."""
 
 
@@ -51,18 +53,22 @@ class Tours:
     def allows(self, cities: Sequence[int]) -> bool:
         return all(self.onward(cities[:stop])[city] for stop, city in enumerate(cities))
 
-    def can_finish(self, route: Route) -> bool:
+    def can_finish(self, route: Route, work: Work) -> bool:
         """Whether legs lead on through enough other cities and home.
 
         The bounds can't tell, as they may go back and forth between two cities for ever.
         """
-        here = (self._stock.home, *route.cities)[-1]
-        return self._leads_home(route.by_car, here, frozenset(route.cities))
+        here, known = (self._stock.home, *route.cities)[-1], len(self._finishes)
+        finishes = self._leads_home(route.by_car, here, frozenset(route.cities))
+        work.charge(_PER_STATE * (len(self._finishes) - known))
+        return finishes
 
     def _leads_home(self, by_car: bool, here: int, visited: frozenset[int]) -> bool:
         node, home = self._transport.node(by_car, here), self._stock.home
         if len(visited) == self._stock.stops:
             return home in self._links[node]
+        if self._exits[by_car] <= visited:
+            return False
         known = self._finishes.get((node, visited))
         if known is None:
             if len(self._finishes) >= _MOST_STATES:
@@ -73,6 +79,15 @@ class Tours:
                 for city in sorted(onward, key=lambda city: (city not in self._certain, city))
             )
         return known
+
+    @cached_property
+    def _exits(self) -> list[set[int]]:
+        """The cities with a leg home, without the car and with it."""
+        home, node = self._stock.home, self._transport.node
+        return [
+            {city for city in range(home) if home in self._links[node(by_car, city)]}
+            for by_car in (False, True)
+        ]
 
     @cached_property
     def _links(self) -> list[frozenset[int]]:

@@ -89,7 +89,7 @@ class Tree:
             for at in order:
                 self._work.charge(_PER_NODE)
                 longer = route.then(int(city[at]), int(day[at]))
-                if not valid or stops <= FEW_STOPS or tours.can_finish(longer):
+                if not valid or stops <= FEW_STOPS or tours.can_finish(longer, self._work):
                     rank = (-float(least[at]), -len(longer.cities), next(self._numbers))
                     left = leave[:, longer.day - route.day]
                     yield Node(rank, self, longer, left, bounds[:, at], siblings)

@@ -61,9 +61,12 @@ class Trials:
     def _can_leave_and_return(self, wishes: Collection[Wish]) -> bool:
         """The commonest cause of all, and one that needs no tables."""
         filters = [wish for wish in wishes if isinstance(wish, Filter)]
-        return all(
-            any(all(wish.admits(leg) for wish in filters) for leg in legs) for legs in self._ends
+        out, back = (
+            [leg for leg in legs if all(wish.admits(leg) for wish in filters)]
+            for legs in self._ends
         )
+        gateways = {leg.to for leg in out} | {leg.city for leg in back}
+        return bool(out and back) and len(gateways) >= min(2, self.request.city_count)
 
     @cached_property
     def _ends(self) -> list[list[Leg]]:

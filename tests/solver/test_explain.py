@@ -96,6 +96,13 @@ def test_cities_with_no_way_between_them_are_named_and_one_can_be_skipped():
     assert advice(why) == ["skip Avon"]
 
 
+def test_a_single_way_in_and_out_is_named():
+    legs = [*both_ways(HOME, "Avon"), *both_ways("Avon", "Bath")]
+    why = explain(ask(4, ["Avon", "Bath"]), notepad(*legs, INN, stay("Spa", 100, "Bath")))
+    assert "the only way from Home and back is through Avon" in why.summary
+    assert advice(why) == ["skip Bath"]
+
+
 def test_a_region_with_too_few_cities_is_named():
     why = explain(ask(4, Region(region="Land", cities=3)), notepad(INN))
     assert why.conflicts == ("the inventory has 1 city to visit in Land, not 3",)

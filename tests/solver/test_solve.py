@@ -35,7 +35,7 @@ def test_the_score_is_points_at_the_yardstick_plus_allowances_less_cost():
     offers = notepad(stay("Inn", 200, rating=4, serves=2), restaurant("Deli", 20, rating=5))
     trip = solved(ask(travellers=2), offers, BEST).itinerary
     assert Yardstick.of(offers) == Yardstick(point=100, meal=4000, sight=0)
-    points = 2 * 20 + (5 + 2 * 6) - 2 * 3 * 8
+    points = 2 * 30 + (5 + 2 * 6) - 2 * 3 * 8
     assert score(trip, Yardstick.of(offers)) == 2 * (points * 100 + 4000) - 54_000
 
 
@@ -48,6 +48,11 @@ def test_best_does_not_drive_twenty_hours_to_save_thirty_dollars():
 
 def test_best_pays_a_little_for_two_stars_and_not_a_lot_for_a_tenth_of_one():
     stays = [stay("Dump", 90, rating=2), stay("Inn", 100, rating=4), stay("Spa", 150, rating="4.1")]
+    assert names(solved(ask(), notepad(*stays), BEST), Kind.STAY) == ["Inn"]
+
+
+def test_best_takes_a_room_of_ones_own_over_a_slightly_cheaper_dormitory():
+    stays = [stay("Hostel", 70, room="shared"), stay("Inn", 90)]
     assert names(solved(ask(), notepad(*stays), BEST), Kind.STAY) == ["Inn"]
 
 
