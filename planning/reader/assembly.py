@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from itertools import pairwise
 from typing import Any
 
-from wayhold.planning.reader.draft import Draft, Wish, corrects
+from wayhold.planning.reader.draft import Draft, Wish, corrects, replaces
 from wayhold.planning.reader.negation import Stance
 
 LISTS = {
@@ -55,11 +55,8 @@ def _uncorrected(wishes: list[Wish]) -> list[Wish]:
     dropped = set()
     for earlier, later in pairwise(wishes):
         alike = (earlier.subject, earlier.value) == (later.subject, later.value)
-        adjoins = earlier.last.after("MARK").tag == "FIX" and corrects(later, earlier)
-        adds = any(
-            t.among("also|too|and|add") for t in (*later.first.behind("FIX"), later.last.next)
-        )
-        if alike and adjoins and not adds and earlier.subject != "stop":
+        adjoins = earlier.last.after("MARK").tag == "FIX"
+        if alike and adjoins and replaces(later, earlier) and earlier.subject != "stop":
             dropped.add(earlier)
     absent = {wish.key: wish for wish in wishes if wish.subject == "absent"}
     for wish in wishes:

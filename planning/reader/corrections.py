@@ -1,10 +1,10 @@
 """Second thoughts that name only a value: `3 people, sorry, 4`, or `$900, not $800`."""
 
+from wayhold.planning.reader.amounts import Amount
 from wayhold.planning.reader.dates import Written
-from wayhold.planning.reader.money import Amount
 from wayhold.planning.reader.numbers import whole
-from wayhold.planning.reader.party import UNITS
 from wayhold.planning.reader.patterns import find
+from wayhold.planning.reader.people import UNITS
 from wayhold.planning.reader.tokens import Text, use
 
 VALUES = "MONEY|DATE|TOTAL|CITIES"

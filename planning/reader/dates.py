@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from dateutil.parser import parserinfo
 
 from wayhold.planning.reader.draft import Draft
-from wayhold.planning.reader.party import UNITS
 from wayhold.planning.reader.patterns import find, match_at
+from wayhold.planning.reader.people import UNITS
 from wayhold.planning.reader.tokens import Text, Token
 
 MONTHS = {name.lower(): n for n, names in enumerate(parserinfo.MONTHS, 1) for name in names}

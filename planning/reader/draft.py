@@ -1,13 +1,13 @@
 """What has been read so far."""
 
 import datetime as dt
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from wayhold.planning.reader.names import Gazetteer
 from wayhold.planning.reader.tokens import Text, Token, use
-from wayhold.planning.reader.wording import quote
+from wayhold.planning.reader.wording import MAX_QUESTIONS, quote
 
 
 @dataclass(eq=False)
@@ -53,7 +53,12 @@ class Draft:
     def ask(self, question: str, first: Token, last: Token | None = None) -> None:
         """Asks about some words, which stand for `{}` in the question."""
         use(first, last)
-        self.asked.append(question.format(self.quote(first, last)))
+        self.asked.append(question.replace("{}", self.quote(first, last), 1))
+
+    def ask_lazily(self, question: Callable[[], str]) -> None:
+        """For questions that are slow to word. Those that would never be shown are skipped."""
+        if len(self.asked) <= MAX_QUESTIONS:
+            self.asked.append(question())
 
     def settle(self, claims: Sequence[Claim], what: str) -> Claim | None:
         """The claim that stands after corrections. A plain contradiction becomes a question."""
@@ -79,3 +84,9 @@ def corrects(later: Claim, earlier: Claim) -> bool:
         return True
     near = later.first.behind(until="EDGE")
     return any(token.tag == "FIX" and token.start >= earlier.last.end for token in near)
+
+
+def replaces(later: Claim, earlier: Claim) -> bool:
+    """Whether one item of a list corrects another, unlike `actually, Dallas too`."""
+    around = (*later.first.behind(until=f"FIX|{earlier.last.tag}"), later.last.next)
+    return corrects(later, earlier) and not any(t.among("also|add|and|too|then") for t in around)

@@ -154,6 +154,7 @@ occupy dwelling abode shelter premises ones habit lifestyle occasional
 occasionally frequent periodically socialize socialise social socially mingle gather hosting
 accomplish hit squeeze dated
 crazy hectic stressful tired exhausted burnt lifesaver legend hassle trouble bother
+party privilege friendliness acceptance tolerance permissive compliant oriented
 bro dude mate buddy man sir madam ma bye goodbye yo sup gosh omg ugh well anyways hey woohoo
 """
 
@@ -163,9 +164,42 @@ WORDS = frozenset(
     for word in words.split()
 )
 NEVER = frozenset(
-    "bed boarding bedding shopping parking landing  running drawing fishing"
-    " homely lively homey lonely matches games shows falls workers gifts tours guided"
-    " guides passes tags ranges cares caring wills cans meetings treats ups offs downs".split()
+    [
+        "bed",
+        "boarding",
+        "bedding",
+        "shopping",
+        "parking",
+        "landing",
+        "running",
+        "drawing",
+        "fishing",
+        "homely",
+        "lively",
+        "homey",
+        "lonely",
+        "matches",
+        "games",
+        "shows",
+        "falls",
+        "workers",
+        "gifts",
+        "tours",
+        "guided",
+        "guides",
+        "passes",
+        "tags",
+        "ranges",
+        "cares",
+        "caring",
+        "wills",
+        "cans",
+        "meetings",
+        "treats",
+        "ups",
+        "offs",
+        "downs",
+    ]
 )
 """Forms of the words above that have a meaning of their own."""
 

@@ -9,11 +9,15 @@ from wayhold.planning.reader.tokens import CLAUSE_ENDS, SEGMENT_ENDS, SUBJECTS, 
 HARMLESS = "PLAIN|MARK|LESS|MORE|EASY|FIX|SOFT|BEFORE|AFTER|one|first|second"
 OFFERS = f"{ANY_STAY.replace('|place|places', '')}|restaurant|restaurants|bed|beds|seats|class"
 TELLING = (
-    f"nice|good|great|best|top|big|large|small|new|same|different|one|first|simple|standard|budget {OFFERS}",
+    f"nice|good|great|best|top|big|large|small|new|same|different|one|first|simple|standard"
+    f"|budget {OFFERS}",
     f"{OFFERS} each",
     f"{OFFERS} per person|couple",
     f"{OFFERS} for each",
     "own room|rooms",
+    "adult|adults only",
+    "family room|rooms",
+    "place|somewhere to work",
     "room service",
     "house|home cooking",
     "meal|meals|food included",
@@ -96,17 +100,18 @@ def leftovers(draft: Draft) -> list[str]:
             found.first,
             found.last,
         )
+    for found in find(text, f"{OFFERS} link=with|by|beside|next"):
+        rest = list(found.last.ahead(SEGMENT_ENDS))
+        if rest and all(token.tag == "PLAIN" and not token.among("us|me|them") for token in rest):
+            rest[-1].tag = "UNKNOWN"  # Whatever a room should come with is a wish.
     reports = []
     for stretch in _stretches(text):
         telling = [
             token for token in stretch if token.tag == "UNKNOWN" or not token.among(HARMLESS)
         ]
         if (
-            len(telling) == 1
-            and telling[0].tag == "NUM"
-            and not telling[0].next.among("PLAIN|%")
-            or (len(telling) == 1 and telling[0].tag == "NUM" and telling[0].next.among(CLOSERS))
-        ):
+            len(telling) == 1 and telling[0].tag == "NUM" and not telling[0].next.among("PLAIN|%")
+        ) or (len(telling) == 1 and telling[0].tag == "NUM" and telling[0].next.among(CLOSERS)):
             draft.ask(
                 "What does {} stand for? Say what it counts, or give its currency.", telling[0]
             )
@@ -123,7 +128,6 @@ def _excuse(text: Text) -> None:
         "my name is word=UNKNOWN UNKNOWN?",
         "you are a|an|the|so? word=UNKNOWN",
         "work|life|year|month|week is|has been? so|really|very? word=UNKNOWN",
-        "word=minimize|minimise|reduce the? hassle|stress",
         "thanks|regards|cheers|sincerely ,|-? word=UNKNOWN EDGE",
     ):
         use(found["word"], found.last if found.first.next.among("name") else None)
@@ -144,7 +148,10 @@ def _only_joins(word: Token) -> bool:
     target = word.after("to|from|toward|towards|into|through|off|out|between|at|within|a|the|of|on")
     if target.tag == "CITIES" and word.next is target:
         return word.prev.among("to|will|and") or word.word.endswith("ing")
-    if word.word.endswith("ing") and word.next.among("to|from|toward|towards|into|off|out"):
+    if word.next.among("budget"):
+        return word.next.after("PLAIN|LESS").tag == "MONEY"
+    verb = word.word.endswith("ing") or word.prev.among("and|that|which|will|then")
+    if verb and word.next.among("to|from|toward|towards|into|through|off|out"):
         return target.used and target.among("PLACE|CITIES|DATE")
     passive = word.word.endswith("ed") and word.prev.among("is|are|be|been")
     return passive and target is not word.next and target.among("DATE|MONEY|budget")

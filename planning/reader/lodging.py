@@ -58,7 +58,7 @@ def tag_lodging(text: Text) -> None:
     _tag_rooms(text)
     for rule, patterns in RULES.items():
         for found in find(text, *patterns):
-            if not found.first.prev.among("hot"):
+            if not found.first.before("some|the").among("hot|see|seeing|watch|wild"):
                 text.merge(found.first, found.last, "RULE", rule)
     for token in text.every("party|events|celebrations"):
         if _is_festivity(token):
@@ -66,12 +66,18 @@ def tag_lodging(text: Text) -> None:
     for token in text.every("guest|guests"):
         if not token.prev.among("NUM|of|other|fellow|with"):
             text.merge(token, token, "RULE", HouseRule.VISITORS)
-    for found in find(text, "rule=RULE friendly|allowed|permitted|welcome|ok|okay|tolerant"):
+    for found in find(
+        text, "rule=RULE friendly|friendliness|allowed|permitted|welcome|ok|okay|tolerant"
+    ):
         text.merge(found.first, found.last, "RULE", found["rule"].value)
     for found in find(text, "n=NUM rule=RULE"):
-        if found["rule"].value == HouseRule.PETS and not found.first.prev.among("for|of"):
-            if found["rule"].word.endswith("s") or found["n"].value == 1:
-                text.merge(found.first, found.last, "RULE", HouseRule.PETS)
+        agrees = found["rule"].word.endswith("s") or found["n"].value == 1
+        if (
+            found["rule"].value == HouseRule.PETS
+            and agrees
+            and not found.first.prev.among("for|of")
+        ):
+            text.merge(found.first, found.last, "RULE", HouseRule.PETS)
 
 
 def _is_festivity(token: Token) -> bool:
@@ -141,7 +147,7 @@ def read_rooms(draft: Draft, verdicts: dict[Token, Verdict]) -> None:
     rooms = draft.text.every("ROOM")
     for token in rooms:
         stance, kind = verdicts[token].stance, token.value
-        if stance == Stance.UNSURE or is_clouded(token):
+        if stance == Stance.UNSURE or is_clouded(token, strictly=kind == RoomWish.SHARED):
             continue
         if stance == Stance.REFUSE and kind != RoomWish.SHARED:
             if len(rooms) == 1:
@@ -207,7 +213,7 @@ def is_only_absent(token: Token, verdict: Verdict) -> bool:
         cue.next.among("need|require") for cue in verdict.cues
     ):
         return True
-    if token.next.among(f"free|{ANY_STAY}") or " " in token.word and token.among("RULE"):
+    if token.next.among(f"free|{ANY_STAY}") or (" " in token.word and token.among("RULE")):
         return token.word.endswith(("s", "owner"))
     if any(other.among(f"{ANY_STAY}|{ALLOW}|allergic|allergy|hate") for other in before):
         return False

@@ -108,7 +108,7 @@ class Gazetteer:
         region = key(city.region or "")
         if region == key(area) or (state(area) and state(area) == state(region)):
             return True
-        return country(area) == get_global("zone_territories").get(city.timezone, "")
+        return country(area) == str(get_global("zone_territories").get(city.timezone))
 
     def region_called(self, written: str) -> str | None:
         name = key(written).removeprefix("state of ").removesuffix(" state")

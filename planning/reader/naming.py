@@ -14,7 +14,7 @@ INSIDE_NAMES = f"{WORDS}|-|,|(|)|:|/|!|."
 
 def spans_named(text: Text, index: Mapping[str, Named]) -> Iterator[tuple[Token, Token, Named]]:
     """The longest name at each place, from an index by `key`. The caller may merge each."""
-    starts = set()
+    starts: set[str] = set()
     for name in index:
         words = name.split()
         starts.update(" ".join(words[:count]) for count in range(1, len(words) + 1))

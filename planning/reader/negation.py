@@ -4,8 +4,10 @@ Where the grammar leaves a doubt, the answer is UNSURE: the words are then repor
 because a wish that is applied backwards is worse than one that is handed back.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from itertools import takewhile
 
 from wayhold.planning.reader.phrases import BE
 from wayhold.planning.reader.tokens import CLAUSE_ENDS, SEGMENT_ENDS, SUBJECTS, Text, Token, use
@@ -16,6 +18,7 @@ LINKS = ",|and|or|nor|/|a|an|the|any|some|both|also|either"
 AUXILIARIES = f"{BE}|will|would|should|must|can|could|do|does|shall|has|have|seems|sounds"
 FINE = "fine|ok|okay|alright|acceptable|works|possible|option"
 OWN_VERDICT = f"{AUXILIARIES}|{FINE}|please|only|instead|preferred|allowed|SOFT"
+SPEAKERS = f"{SUBJECTS}|PERSON|CHILD"
 AWAY = "staying|stays|stay|left|remain|remaining"
 REASONS = "because|since|as|due"
 
@@ -114,8 +117,9 @@ def _look_behind(mention: Token, verdicts: dict[Token, Verdict]) -> Verdict:
                 return _coordinated(mention, passed, verdicts[token.prev])
             break
         passed.append(token)
-    if any(cue.tag == "EASY" for cue in cues) and cues[0].tag == "EASY":
-        return Verdict(Stance.EASY, tuple(cues))
+    if cues and cues[0].tag == "EASY":
+        unhappy = cues[-1].tag == "NOT"  # `not open to`
+        return Verdict(Stance.REFUSE if unhappy else Stance.EASY, tuple(cues))
     refusals = sum(cue.tag == "NOT" for cue in cues)
     if refusals == 2 and cues[0].prev is cues[1] and not cues[1].among("not|never"):
         refusals = 1  # `no never`
@@ -231,16 +235,26 @@ def negator_of(token: Token, passing: str = "PLAIN") -> Token | None:
     return None
 
 
-def is_clouded(mention: Token) -> bool:
-    """Whether an unknown word may be a verdict on it: `we abhor X`, or `X terrifies me`."""
-    verb = mention.before("the|a|any|all|to|eating|taking|of")
-    if verb.tag == "UNKNOWN" and not verb.used:
-        subject = verb.before(f"{AUXILIARIES}|really|absolutely|just|all|both|totally")
-        if subject.among(f"{SUBJECTS}|PERSON|CHILD") or not verb.next.among(MENTIONS):
-            return True
-    for token in mention.ahead(f"{SEGMENT_ENDS}|{SUBJECTS}|{REASONS}|with|in|near|that|for|at|on"):
-        if token.used or token.tag != "PLAIN":
-            spoken_of = token.prev is not mention or token.next.among("me|us")
-            after_verb = mention.next.among(f"{AUXILIARIES}|makes|gives") or token.prev is mention
-            return token.tag == "UNKNOWN" and not token.used and spoken_of and after_verb
+def is_clouded(mention: Token, strictly: bool = False) -> bool:
+    """Whether an unknown word may be a verdict on it: `we abhor X`, or `X terrifies me`.
+
+    Unless `strictly`, an adjective before it or a phrase like `with a view` is no verdict.
+    """
+    for token in _unread(mention.behind(f"{SEGMENT_ENDS}|{REASONS}")):
+        if token.among("the|a|an|my|our|her|his") and mention.tag == "RULE":
+            break
+        if token.among("NOT|or"):
+            break
+        if token.tag == "UNKNOWN":
+            subject = token.before(f"{AUXILIARIES}|really|absolutely|just|all|both|totally")
+            describes = token.after("UNKNOWN") is mention and not subject.among(SPEAKERS)
+            return strictly or not describes
+    phrases = "" if strictly else "|with|in|near|that|for|at|on"
+    for token in _unread(mention.ahead(f"{SEGMENT_ENDS}|{SUBJECTS}|{REASONS}{phrases}")):
+        if token.tag == "UNKNOWN":
+            return mention.next.among(f"{AUXILIARIES}|makes|gives") or token.next.among("me|us")
     return False
+
+
+def _unread(tokens: Iterator[Token]) -> Iterator[Token]:
+    return takewhile(lambda token: not token.used and not token.among(MENTIONS), tokens)

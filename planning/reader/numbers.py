@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from text_to_num import find_numbers
+from text_to_num import find_numbers  # type: ignore[import-untyped]
 
 from wayhold.planning.reader.patterns import find
 from wayhold.planning.reader.tokens import Text, Token

@@ -59,6 +59,7 @@ CHATTER = (
     "so far",
     "by the way",
     "on board",
+    "minimize|minimise|reduce|avoid|without the|any? hassle|stress|trouble",
     "feet on the ground",
     "drop|dropping|stop|stopping|come|coming by|over",
     "budget conscious|wise",
@@ -100,7 +101,7 @@ CORRECTIONS = (
     "or rather",
     "changed my|our mind|minds",
     "change of plan|plans",
-    "never mind",
+    "never mind ,|-",
     "actually|sorry|correction|oops|whoops|wait|nevermind",
 )
 
@@ -114,7 +115,7 @@ def tag_phrases(text: Text) -> None:
             text.merge(found.first, found.last, "SOFT")
     tag(text, "PLAIN", *CHATTER)
     for found in find(text, "not want? to? miss out? on?", "no missing"):
-        text.merge(found.first, found.last, "PLAIN").word = "see"
+        text.rename(found.first, found.last, "see")
     tag(text, "FIX", *CORRECTIONS)
     _tag_limits(text)
     _tag_indifference(text)
@@ -134,6 +135,12 @@ def tag_phrases(text: Text) -> None:
         "no go",
         "sick|tired|free of",
         "free from",
+        "done|through|finished with",
+        "had enough of?",
+        "fed up with|of",
+        "last thing i|we would? want|need",
+        "pass|passing on",
+        "do|go without",
         "alternative|alternatives to",
     )
     for token in text.every(NEGATORS):
@@ -178,6 +185,7 @@ def _tag_indifference(text: Text) -> None:
         "budget is|:? unlimited|open|none|whatever",
         "sky is|'s the limit",
         "spare no expense",
+        "never mind the money|cost|price|budget",
     )
     for found in find(text, "i|we do|does not have to"):
         # But `somewhere we don't have to share` refuses sharing.
@@ -185,7 +193,9 @@ def _tag_indifference(text: Text) -> None:
             text.merge(found.first.next.next, found.last, "EASY")
     for found in find(text, f"no|not|without {TOPICS}* what={DEMANDS}|{LIMITS}"):
         words = list(found.first.through(found.last))
-        if not any(word.among(f"{SUBJECTS}|but|drive|fly|shared|share") for word in words):
+        if not any(
+            word.among(f"{SUBJECTS}|but|party|parties|shared|share|sharing") for word in words
+        ):
             text.merge(found.first, found.last, "EASY", found["what"].among(LIMITS))
     tag(
         text,

@@ -86,11 +86,8 @@ def _rated(rating: Token) -> list[Kind]:
 
 def tag_pace(text: Text) -> None:
     for found in find(text, "full|packed|busy|filled days|schedule|itinerary"):
-        if (
-            found.first.prev.tag != "NUM"
-            and not found.first.among("full")
-            or found.last.among("days")
-            and found.first.prev.tag != "NUM"
+        if (found.first.prev.tag != "NUM" and not found.first.among("full")) or (
+            found.last.among("days") and found.first.prev.tag != "NUM"
         ):
             text.merge(found.first, found.last, "PACE", True)
     for found in find(text, "n=NUM meals and? a? sight? a|per|each|every day"):

@@ -11,8 +11,17 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from wayhold.planning.reader import food, landmarks, lodging, money, party, places, quality
-from wayhold.planning.reader import times, transport
+from wayhold.planning.reader import (
+    amounts,
+    food,
+    landmarks,
+    lodging,
+    money,
+    places,
+    quality,
+    times,
+    transport,
+)
 from wayhold.planning.reader.assembly import assemble
 from wayhold.planning.reader.corrections import apply_corrections
 from wayhold.planning.reader.dates import tag_dates
@@ -22,9 +31,12 @@ from wayhold.planning.reader.lexicon import Lexicon
 from wayhold.planning.reader.names import Gazetteer
 from wayhold.planning.reader.negation import judge
 from wayhold.planning.reader.numbers import tag_numbers
+from wayhold.planning.reader.party import read_party
+from wayhold.planning.reader.people import tag_people
 from wayhold.planning.reader.period import read_period
 from wayhold.planning.reader.phrases import tag_phrases
 from wayhold.planning.reader.resolve import resolve_in
+from wayhold.planning.reader.route import Route, read_route
 from wayhold.planning.reader.scope import mark_preferences
 from wayhold.planning.reader.tokens import Text
 from wayhold.planning.reader.wording import questions, unclear
@@ -37,7 +49,7 @@ EXAMPLE = "Denver to Austin, May 3 to 7, 2 people, budget $2,000"
 @dataclass
 class Reading:
     draft: Draft
-    route: places.Route
+    route: Route
     fields: dict[str, Any]
     unmet: list[str]
 
@@ -82,14 +94,14 @@ def _read(draft: Draft, known: Sequence[Landmark]) -> Reading:
     times.read_windows(draft)
     money.take_negators(text)
     verdicts = judge(text)
-    route = places.read_route(draft, verdicts)
+    route = read_route(draft, verdicts)
     period = read_period(draft, route)
     lodging.read_house_rules(draft, verdicts)
-    travellers = party.read_party(draft, verdicts)
+    travellers = read_party(draft, verdicts)
     nights = max((period[1] - period[0]).days, 1) if period else 1
     sold = names.currencies(route.destination or ())
     at_origin = names.currencies([route.origin] if route.origin else ())
-    money.read_amounts(draft, money.Trip(travellers or 1, nights, sold, at_origin))
+    money.read_amounts(draft, money.Trip(travellers, nights, sold, at_origin))
     lodging.read_rooms(draft, verdicts)
     food.read_cuisines(draft, verdicts)
     transport.read_modes(draft, verdicts)
@@ -108,7 +120,7 @@ def _tag(draft: Draft, known: Sequence[Landmark]) -> None:
     text = draft.text
     landmarks.tag_landmarks(draft, known)
     tag_numbers(text)
-    money.tag_amounts(text)
+    amounts.tag_amounts(text)
     times.tag_times(text)
     tag_phrases(text)
     quality.tag_ratings(text)
@@ -119,6 +131,6 @@ def _tag(draft: Draft, known: Sequence[Landmark]) -> None:
     transport.tag_modes(draft)
     lodging.tag_lodging(text)
     quality.tag_pace(text)
-    party.tag_people(text)
-    money.tag_bare_amounts(text)
+    tag_people(text)
+    amounts.tag_bare_amounts(text)
     apply_corrections(text)

@@ -26,7 +26,7 @@ def mark_preferences(draft: Draft) -> None:
 def _leads(marker: Token) -> bool:
     """Whether the marker opens its clause, as in `; if possible, …` and `, and if possible …`."""
     ends = marker.after(",|)|please|too|though").among(f"{STOPS}|and|but") or marker.next.opens_line
-    if marker.next.among(":") or marker.opens_line and not ends:
+    if marker.next.among(":") or (marker.opens_line and not ends):
         return True
     return not ends and marker.before("only|it|would|be|is").among(f"{CLAUSE_ENDS}|,|and|also|-")
 

@@ -1,19 +1,18 @@
 """Times of day at which legs may leave or arrive."""
 
 import datetime as dt
-from typing import Literal
 
 from wayhold.planning.reader.draft import Draft
+from wayhold.planning.reader.lodging import ANY_STAY
 from wayhold.planning.reader.negation import negator_of
-from wayhold.planning.reader.patterns import find, match_at
-from wayhold.planning.reader.places import LEAVES, Place, origin_of
-from wayhold.planning.reader.tokens import Text, Token, use
+from wayhold.planning.reader.patterns import Match, find, match_at
+from wayhold.planning.reader.people import UNITS
+from wayhold.planning.reader.places import LEAVES, Place, is_setting_off, origin_of
+from wayhold.planning.reader.tokens import SEGMENT_ENDS, Text, Token
 
 ARRIVES = "arrive|arrives|arriving|arrival|arrivals|land|lands|landing|get|be|reach|there"
 HOME = "home|back|return|returning|returns"
-DEPARTS = (
-    f"{LEAVES}|departures|MODE|travel|traveling|travelling|start|head|go|legs|set off|take off"
-)
+DEPARTS = f"{LEAVES}|departures|MODE|travel|traveling|travelling|start|head|go|legs"
 EVERY = "departures|arrivals|legs|never|always|every|all|any|travel|traveling|travelling|nothing"
 BOUNDS = "before|by|after|past|until|BEFORE|AFTER|between"
 HALVES = {"am": 0, "morning": 0, "pm": 12, "afternoon": 12, "evening": 12, "night": 12}
@@ -29,14 +28,17 @@ def tag_times(text: Text) -> None:
         "n=NUM oclock",
     ):
         half = found.named.get("half")
-        text.merge(found.first, found.last, "TIME", _time(found["n"], half and HALVES[half.word]))
+        text.merge(
+            found.first, found.last, "TIME", _time(found["n"], HALVES[half.word] if half else None)
+        )
     for found in find(text, "NUM? noon|midday", "midnight"):
         time = dt.time(23, 59) if found.last.among("midnight") else dt.time(12)
         first = found.first if found.first.value == 12 else found.last
         text.merge(first, found.last, "TIME", time)
     for found in find(text, "between n=NUM and end=TIME"):
         start, end = found["n"], found["end"].value
-        options = [time for half in (0, 12) if (time := _time(start, half)) and end and time < end]
+        readings = filter(None, (_time(start, hours) for hours in (0, 12)))
+        options = [reading for reading in readings if end and reading < end]
         text.merge(start, start, "TIME", max(options, default=None))
 
 
@@ -61,94 +63,76 @@ def read_windows(draft: Draft) -> None:
         "time=TIME at the? bound=latest|earliest",
         "time=TIME or bound=later|earlier",
     ):
-        bound, time = found["bound"], found["time"]
-        context = _context(found.first)
-        verbs = [
-            token
-            for token in context
-            if token.among(f"{ARRIVES}|{HOME}|{DEPARTS}")
-            or token.word in ("set off", "take off", "set out")
-        ]
-        if not verbs or (
-            time.tag == "NUM" and (time.value > 24 or time.next.among("day|days|night|nights"))
-        ):
-            continue
-        if any(
-            token.tag == "UNKNOWN" and not token.used
-            for token in context
-            if token.start > verbs[-1].start
-        ):
-            continue
-        moment = time.value if time.tag == "TIME" else _time(time, None)
-        if moment is None:
-            draft.ask("Which time of day is {}? Write it as 9am, 9pm or 21:00.", time)
+        time, context = found["time"], _context(found.first)
+        verbs = [t for t in context if t.among(f"{ARRIVES}|{HOME}|{DEPARTS}") or is_setting_off(t)]
+        is_count = time.tag == "NUM" and (time.value > 24 or time.next.among(UNITS))
+        # `Back at the pool by 5pm` is not about a leg.
+        strange = [t for t in context if t.among(f"UNKNOWN|{ANY_STAY}") and not t.used]
+        if not verbs or is_count or (strange and strange[0].start > verbs[-1].start):
             continue
         negator = negator_of(found.first, "PLAIN|MODE|PLACE|DATE")
-        is_latest = bound.among("before|by|until|BEFORE|latest|earlier") != bool(negator)
-        limits = {"latest" if is_latest else "earliest": moment}
-        last = found.last
-        if bound.among("between"):
-            end = match_at(time.next, "and|to|- end=TIME")
-            if negator or not end or end["end"].value is None:
-                continue
-            limits, last = {"earliest": moment, "latest": end["end"].value}, end.last
-        if tail := match_at(last.next, "at the latest|earliest"):
-            last = tail.last
-        tail_words = list(last.ahead(",|and|but|.|;|TIME"))[:5]
-        if not (tail_words and tail_words[0].among("on|for|each|every|any")):
-            tail_words = []
-        legs, event = _which(context + tail_words, verbs, origin)
-        for token in (
-            *verbs,
-            negator,
-            *(t for t in context + tail_words if t.among("outbound|inbound|first")),
-        ):
-            if token and not (
-                token.tag == "MODE" and not negator and token.word.startswith(("fly", "driv"))
-            ):
-                use(token)
+        limits, last = _limits(found, negated=negator is not None)
+        if None in limits.values():
+            draft.ask("Which time of day is {}? Write it as 9am, 9pm or 21:00.", time, last)
+            continue
+        if last.next.among("on|for|each|every|any"):
+            context += list(last.ahead(f"{SEGMENT_ENDS}|TIME"))[:5]
+        legs, event = _which(context, verbs, origin)
         for side, limit in limits.items():
             draft.wish("window", limit, found.first, last, key=(legs, event, side))
+        # `Fly after 9` still asks to fly, where `no flights before 9` asks for no mode.
+        keeps_mode = [] if negator else [t for t in verbs if t.word.startswith(("fly", "driv"))]
+        for token in (*context, negator) if limits else ():
+            if token and (token in verbs or token.among("NOT|outbound|inbound")):
+                token.used = token not in keeps_mode
+
+
+def _limits(found: Match, negated: bool) -> tuple[dict[str, dt.time | None], Token]:
+    """The earliest and latest times that the words give, and the last of those words."""
+    bound, time = found["bound"], found["time"]
+    moment = time.value if time.tag == "TIME" else _time(time, None)
+    if bound.among("between"):
+        end = match_at(time.next, "and|to|- TIME")
+        if negated or not end:
+            return {}, time
+        return {"earliest": moment, "latest": end.last.value}, end.last
+    is_latest = bound.among("before|by|until|BEFORE|latest|earlier") != negated
+    tail = match_at(found.last.next, "at the latest|earliest") or found
+    return {"latest" if is_latest else "earliest": moment}, tail.last
 
 
 def _context(bound: Token) -> list[Token]:
     """The words that lead up to a time, nearest first. `After 9 and before 11` share theirs."""
-    start = bound
     if bound.prev.among("and|but") and bound.prev.prev.tag == "TIME":
-        start = bound.prev.prev.prev
+        bound = bound.prev.prev.prev
     context = []
-    for token in start.behind(",|and|but|.|;|!|?|TIME|MONEY|CUISINE|ROOM|RULE|TOTAL"):
+    for token in list(bound.behind(f"{SEGMENT_ENDS}|TIME|MONEY|CUISINE|ROOM|RULE|TOTAL"))[:9]:
         context.append(token)
-        if token.among(f"{LEAVES}|arrive|arriving|NOT|i|we") and not token.prev.among(
-            "NOT|to|return"
-        ):
+        opens = token.among(f"{LEAVES}|arrive|arriving|NOT|i|we")
+        if opens and not token.prev.among("NOT|to|return"):
             break
-    return context[:9]
+    return context
 
 
-def _which(
-    context: list[Token], verbs: list[Token], origin: Place | None
-) -> tuple[Literal["every", "outbound", "return"], Literal["departs", "arrives"]]:
-    leaves = any(
-        verb.among(f"{LEAVES}|departures|head|start") or " " in verb.word for verb in verbs
-    )
-    arrives = any(verb.among(ARRIVES) for verb in verbs)
-    moves = leaves or (any(verb.among(DEPARTS) for verb in verbs) and not arrives)
-    event: Literal["departs", "arrives"] = "departs" if moves else "arrives"
-    places = [token for token in context if token.tag == "PLACE"]
-    at_origin = any(place.value == origin for place in places)
+def _which(context: list[Token], verbs: list[Token], origin: Place | None) -> tuple[str, str]:
+    """A window's legs and event."""
+    leaves = any(verb.among(f"{LEAVES}|departures|head") or is_setting_off(verb) for verb in verbs)
+    moves = any(verb.among(DEPARTS) for verb in verbs)
+    departs = leaves or (moves and not any(verb.among(ARRIVES) for verb in verbs))
+    event = "departs" if departs else "arrives"
     homeward = any(
-        t.among(f"{HOME}|last|inbound") and not t.prev.among(f"{LEAVES}|from") for t in context
+        token.among(f"{HOME}|last|inbound") and not token.prev.among(f"{LEAVES}|from")
+        for token in context
     )
-    if homeward or (
-        len(places) == 1
-        and at_origin != moves
-        and (not moves or places[0].prev.among(f"{LEAVES}|from"))
-    ):
+    places = [token for token in context if token.tag == "PLACE"]
+    if len(places) == 1 and departs:
+        homeward |= places[0].value != origin and places[0].prev.among(f"{LEAVES}|from")
+    elif len(places) == 1:
+        homeward |= places[0].value == origin
+    if homeward:
         return "return", event
-    general = any(
+    plural = any(
         t.among(EVERY) or (t.tag == "MODE" and t.word.endswith(("s", "ing"))) for t in context
     )
-    return "every" if general and not any(
-        t.among("outbound|first") for t in context
-    ) else "outbound", event
+    general = plural and not any(token.among("outbound|first") for token in context)
+    return "every" if general else "outbound", event

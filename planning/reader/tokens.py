@@ -43,14 +43,44 @@ ENDINGS = {"re": "are", "m": "am", "ve": "have", "ll": "will", "d": "would"}
 SPELLINGS = {
     **{f"{verb}nt": f"{verb} not" for verb in ("do", "does", "did", "is", "are", "was", "were")},
     **{f"{verb}nt": f"{verb} not" for verb in ("would", "should", "could", "have", "has", "must")},
-    **{"cant": "can not", "cannot": "can not", "wont": "will not", "aint": "is not"},
-    **{"im": "i am", "ive": "i have", "id": "i would", "weve": "we have", "lets": "let"},
+    "cant": "can not",
+    "cannot": "can not",
+    "wont": "will not",
+    "aint": "is not",
+    "im": "i am",
+    "ive": "i have",
+    "id": "i would",
+    "weve": "we have",
+    "lets": "let",
     **{f"{word}s": f"{word} is" for word in ("it", "that", "there", "what", "he", "she", "who")},
-    **{"wanna": "want to", "gonna": "going to", "gotta": "have to", "w/": "with", "n": "and"},
-    **{"w/o": "without", "&": "and", "ppl": "people", "thru": "through", "til": "until"},
-    **{"till": "until", "->": "to", "-->": "to", "=>": "to", "→": "to", "➔": "to", "➡": "to"},
-    **{"★": "star", "⭐": "star", "•": ";", "|": ";", "frm": "from", "nite": "night"},
-    **{"nites": "nights", "b4": "before", "w": "with", "u": "you"},
+    "wanna": "want to",
+    "gonna": "going to",
+    "gotta": "have to",
+    "w/": "with",
+    "n": "and",
+    "w/o": "without",
+    "&": "and",
+    "ppl": "people",
+    "thru": "through",
+    "til": "until",
+    "till": "until",
+    "->": "to",
+    "-->": "to",
+    "=>": "to",
+    "→": "to",
+    "➔": "to",
+    "➡": "to",
+    "★": "star",
+    "⭐": "star",
+    "•": ";",
+    "|": ";",
+    "frm": "from",
+    "nite": "night",
+    "nites": "nights",
+    "nt": "night",
+    "b4": "before",
+    "w": "with",
+    "u": "you",
 }
 
 
@@ -76,6 +106,10 @@ class Token:
         """Tied to the token before by a hyphen."""
         self.opens_line = False
         self.prev = self.next = self
+
+    @property
+    def is_merged_away(self) -> bool:
+        return self.tag == "MERGED"
 
     def among(self, written: str) -> bool:
         allowed = choices(written)
@@ -122,7 +156,7 @@ class Token:
 
 def use(first: Token, last: Token | None = None) -> None:
     for token in first.through(last or first):
-        token.used = token.tag != "MARK" or token.used or not token.among(STOPS)
+        token.used = True
 
 
 class Text:
@@ -154,12 +188,20 @@ class Text:
 
     def merge(self, first: Token, last: Token, tag: str, value: Any = None) -> Token:
         """Makes `first` stand for all the tokens up to `last`."""
-        first.word = " ".join(token.word for token in first.through(last))
+        parts = list(first.through(last))
+        for part in parts[1:]:
+            part.tag = "MERGED"
+        first.word = " ".join(part.word for part in parts)
         first.end, first.tag, first.value = last.end, tag, value
         first.next = last.next
         first.next.prev = first
         self.present.add(tag)
         return first
+
+    def rename(self, first: Token, last: Token, word: str) -> None:
+        """Makes a phrase count as a plainer word."""
+        self.merge(first, last, "PLAIN").word = word
+        self.present.add(word)
 
     def written(self, first: Token, last: Token | None = None) -> str:
         return " ".join(self.source[first.start : (last or first).end].split())

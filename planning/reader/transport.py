@@ -1,7 +1,14 @@
 """Modes of travel to use or to avoid, and the longest drive."""
 
 from wayhold.planning.reader.draft import Draft
-from wayhold.planning.reader.negation import REASONS, Stance, Verdict, is_clouded, negator_of
+from wayhold.planning.reader.negation import (
+    MENTIONS,
+    REASONS,
+    Stance,
+    Verdict,
+    is_clouded,
+    negator_of,
+)
 from wayhold.planning.reader.patterns import find, match_at
 from wayhold.planning.reader.tokens import SEGMENT_ENDS, SUBJECTS, Token, use
 from wayhold.trips.offers import Mode
@@ -47,6 +54,11 @@ WAYS: dict[Mode | str, tuple[str, ...]] = {
     Mode.TAXI: ("taxi|taxis|cab|cabs|taxicab|uber|ubers|lyft|rideshare ride|rides?",),
 }
 OPPOSITES = {BY_LAND: (Mode.FLIGHT,), PUBLIC: (Mode.CAR, Mode.TAXI)}
+ASKS = (
+    "by|via|take|taking|use|using|prefer|prefers|only|just|want|like|love|need|book|get|to|will"
+    "|would|am|are|be|is|rather|must|should|let|me|us|please|or|/|:|FIX|SOFT|PLACE|DATE|MONEY|NOT"
+    "|preferably|ideally|catch|then"
+)
 LISTING = "including|include|includes|incl|cover|covers|covering|inclusive|regarding|concerning"
 
 
@@ -123,18 +135,22 @@ def _since_mode(token: Token) -> list[Token]:
 
 def _stance(token: Token, stance: Stance) -> Stance | None:
     """None where the mode is only named: `the budget covers flights`."""
-    if is_clouded(token) or _is_qualified(token):
+    if is_clouded(token, strictly=stance == Stance.WANT) or _is_qualified(token):
         return Stance.UNSURE
     if stance != Stance.WANT:
         return stance
     lead = token.before("a|an|the|our|my|take|use|go|travel|by|also|either|to|be|MODE|or")
     if lead.among("can|could|may|might|able") and not lead.prev.among("only"):
         return Stance.EASY
-    if token.value == RENTAL or token.prev.tag == "UNKNOWN":
-        return Stance.UNSURE
     if _is_listed(token):
         return None
-    return stance
+    # To require a mode rules out all others, so it takes words that plainly ask for it.
+    lead = token.before("a|an|the|our|my|some|also|either|really|definitely|both|round trip")
+    asks = (
+        lead.used or token.opens_line or lead.among(f"{ASKS}|{SEGMENT_ENDS}|{SUBJECTS}|{MENTIONS}")
+    )
+    asks |= lead.among("on|for") and lead.prev.among("plan|planning|insist|opt|preference|looking")
+    return stance if asks and token.value != RENTAL else Stance.UNSURE
 
 
 def _is_listed(token: Token) -> bool:
@@ -150,6 +166,8 @@ def _is_listed(token: Token) -> bool:
 
 def _is_qualified(token: Token) -> bool:
     """Whether only some legs are meant: `flights with layovers`, `driving at night`, `fly home`."""
+    if token.next.among("between") and token.next.after("the").among("cities|destinations"):
+        return False
     if token.next.among("back|home|between|much|far|overnight|MORE|LESS|too"):
         return not token.after("MORE|LESS").used
     if not token.next.among("with|at|on|in|after|before|that|which|from|to|during|for|through"):

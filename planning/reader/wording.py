@@ -34,7 +34,7 @@ def unclear(asked: Iterable[str]) -> Unclear:
     distinct = list(dict.fromkeys(asked))
     if len(distinct) > MAX_QUESTIONS:
         kept = MAX_QUESTIONS - 1
-        distinct[kept:] = [f"There are {len(distinct) - kept} more problems after these."]
+        distinct[kept:] = ["There are more problems after these."]
     return Unclear(questions=tuple(distinct))
 
 
