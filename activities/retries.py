@@ -8,6 +8,7 @@ from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, Interceptor
 
 from wayhold.activities.signatures import TASK_SECONDS
+from wayhold.inventory.errors import UnknownCity
 from wayhold.ledger.database import UNREACHABLE
 from wayhold.ledger.transactions import LedgerBusy
 
@@ -29,11 +30,13 @@ class _Retries(ActivityInboundInterceptor):
             raise ApplicationError(
                 f"waiting for the ledger: {error!r}", category=ApplicationErrorCategory.BENIGN
             ) from None
+        except UnknownCity as error:
+            raise ApplicationError(str(error), non_retryable=True) from None
         except Exception as error:
             # The details could be large or personal, so they go to the log and not into history.
             activity.logger.exception("activity failed")
             raise ApplicationError(
-                f"{type(error).__name__} in {activity.info().activity_type}",
+                f"{type(error).__name__} in {activity.info().activity_type}: see the worker's log",
                 non_retryable=activity.info().attempt >= TRIES_FOR_A_FAULT,
             ) from None
         finally:

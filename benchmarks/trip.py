@@ -9,7 +9,6 @@ import dataclasses
 import datetime as dt
 import random
 import statistics
-import tempfile
 import time
 import uuid
 from collections import Counter, defaultdict
@@ -17,6 +16,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import floor
+from scratch import scratch_settings
 from temporalio.worker import Worker
 
 from wayhold.inventory.catalogue import Catalogue
@@ -104,12 +104,8 @@ async def main() -> None:
     parser.add_argument("--trips", type=int, default=40)
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home:
-        settings = Settings(home=Path(home), cache=Settings.from_env().cache)
-        try:
-            await measure(settings, args)
-        finally:
-            await LocalStack(settings).down()
+    async with scratch_settings() as settings:
+        await measure(settings, args)
 
 
 if __name__ == "__main__":

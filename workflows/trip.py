@@ -37,7 +37,7 @@ class TripWorkflow:
             # Stopping a workflow is no command to the trip: the sweep will start another run.
             if is_cancelled_exception(error):
                 raise
-            reason = f"{_root_cause(error)}: the worker's log has the details"
+            reason = str(_root_cause(error))
         await quick(GIVE_UP, Failure(trip=trip, reason=reason))
 
 

@@ -190,3 +190,13 @@ async def test_a_bug_fails_the_trip_and_keeps_its_details_out(town, tmp_path, mo
     assert "ZeroDivisionError" in trip.failure
     assert "personal" not in trip.failure
     await assert_nothing_twice_or_dangling(town.pool)
+
+
+async def test_a_trip_whose_city_leaves_the_inventory_fails_and_names_it(idle_town, tmp_path):
+    on_the_sample = request().model_copy(update={"origin": "Seattle"})
+    trip = await cheapest(idle_town, on_the_sample, wait=False)
+    await idle_town.client.import_inventory(write_inventory(tmp_path))
+    async with idle_town.worker():
+        trip = await idle_town.client.wait(trip.id)
+    assert trip.status == "failed"
+    assert "Seattle" in trip.failure
