@@ -72,9 +72,8 @@ def _fields(draft: Draft, wishes: list[Wish]) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     settled: dict[str, dict[Any, Any]] = defaultdict(dict)
     for (subject, key), claims in grouped.items():
-        if any(claim.value == Stance.WANT for claim in claims) and not corrects(
-            claims[-1], claims[0]
-        ):
+        # Not minding a thing contradicts nothing, though it can take a wish back.
+        if not corrects(claims[-1], claims[0]):
             claims = [claim for claim in claims if claim.value != Stance.EASY]
         if subject != "absent" and (claim := draft.settle(claims, TOPICS.get(subject, "a wish"))):
             settled[subject][key] = claim.value

@@ -15,6 +15,7 @@ WEEKDAYS = {name.lower(): n for n, names in enumerate(parserinfo.WEEKDAYS) for n
 WEEKDAYS |= {"tues": 1, "weds": 2, "thur": 3, "thurs": 3}
 MONTH, WEEKDAY = "|".join(MONTHS), "|".join(WEEKDAYS)
 RANGE = "to|-|through|until|and"
+BETWEEN_DAYS = f"{RANGE}|,|the|or|{WEEKDAY}"
 FEASTS = {
     "christmas eve": (12, 24),
     "christmas day?": (12, 25),
@@ -59,9 +60,9 @@ def tag_dates(draft: Draft) -> None:
 
 
 def _from_digits(written: str) -> Written:
-    first, second, *rest = parts = re.split(r"[-/.]", written)
+    first, second, *rest = re.split(r"[-/.]", written)
     if len(first) == 4:
-        return Written(*map(int, reversed(parts)))  # type: ignore[arg-type]
+        return Written(int(rest[0]), int(second), int(first))
     year = int(rest[0]) + 2000 * (len(rest[0]) == 2) if rest else None
     return Written(int(second), int(first), year, either_order=True)
 
@@ -69,12 +70,11 @@ def _from_digits(written: str) -> Written:
 def _is_day(token: Token) -> bool:
     if token.used or not token.among("NUM|ORD") or token.value != int(token.value):
         return False
-    counts = token.tag == "NUM" and token.next.among(f"{UNITS}|{CITY_WORDS}")
+    counts = token.tag == "NUM" and token.next.among(
+        f"{UNITS}|different|distinct|separate|unique|full"
+    )
     of_us = token.next.among("of") and token.next.next.among("us|them|my|our")
     return bool(token.value < 100) and not (counts and not token.next.opens_line) and not of_us
-
-
-CITY_WORDS = "different|distinct|separate|unique|full"
 
 
 def _tag_months(text: Text) -> None:
@@ -94,39 +94,51 @@ def _tag_months(text: Text) -> None:
 
 def _tag_bare_days(text: Text) -> None:
     """The 7 of `May 3-7`, the 3 of `3 to 7 May`, and `the 9th`."""
-    for token in text.every("DATE"):
-        day = token
-        while (later := day.after(f"{RANGE}|,|the|or|{WEEKDAY}")) is not day.next and _is_day(
-            later
-        ):
-            listed = later.value == (day.value.day or 0) + 1 and later.next.among(",|and")
-            plain = day.next.among(",") and not day.next.next.among(RANGE)
-            if (plain and later.tag == "NUM" and not listed) or (
-                day is not token and later.tag == "NUM" and later.value != day.value.day + 1
-            ):
-                break
-            day = text.merge(later, later, "DATE", Written(int(later.value)))
-        day = token
-        while (earlier := day.before(f"{RANGE}|,|the|or|{WEEKDAY}")) is not day.prev and _is_day(
-            earlier
-        ):
-            day_first = token.word[0].isdigit() or earlier.tag == "ORD"
-            if not day_first or token.value.either_order or earlier.prev.among("for|of"):
-                break
-            if earlier.tag == "NUM" and day.prev.among(",") and earlier.value != day.value.day - 1:
-                break
-            day = text.merge(earlier, earlier, "DATE", Written(int(earlier.value)))
+    for date in text.every("DATE"):
+        day = date
+        while _goes_on(day, later := day.after(BETWEEN_DAYS), in_list=day is not date):
+            day = _as_day(text, later)
+        day = date
+        while _leads_in(earlier := day.before(BETWEEN_DAYS), day, date):
+            day = _as_day(text, earlier)
     for token in text.every("ORD"):
-        in_digits = token.word[0].isdigit() and token.prev.among(f"the|on|from|{RANGE}|{WEEKDAY}")
-        in_words = token.prev.among("the") and token.prev.prev.among(f"on|from|{RANGE}")
-        dated = token.next.among(f"MARK|EDGE|{RANGE}|for|with|at|by|NUM|before|after|TIME")
-        if (in_digits and not token.next.among("UNKNOWN|day|night|time|anniversary|birthday")) or (
-            in_words and dated
-        ):
-            text.merge(token, token, "DATE", Written(token.value))
-    for found in find(text, "MONTH ,? from|between a=NUM to|-|through|and|until b=NUM"):
-        for token in (found["a"], found["b"]):
-            text.merge(token, token, "DATE", Written(int(token.value)))
+        cue = f"on|from|{RANGE}"
+        if token.word[0].isdigit():
+            dated = token.prev.among(f"the|{cue}|{WEEKDAY}")
+            dated &= not token.next.among("UNKNOWN|day|night|time|anniversary|birthday")
+        else:
+            dated = token.prev.among("the") and token.prev.prev.among(cue)
+            dated &= token.next.among(f"MARK|EDGE|{RANGE}|for|with|at|by|NUM|before|after|TIME")
+        if dated:
+            _as_day(text, token)
+    for found in find(text, f"MONTH ,? from|between start=NUM {RANGE} end=NUM"):
+        for token in found.named.values():
+            _as_day(text, token)
+
+
+def _as_day(text: Text, number: Token) -> Token:
+    return text.merge(number, number, "DATE", Written(int(number.value)))
+
+
+def _goes_on(day: Token, later: Token, in_list: bool) -> bool:
+    """After a comma, or after a range, a number is a day only as the next one of a list."""
+    if later is day.next or not _is_day(later):
+        return False
+    if later.tag == "ORD" and later.word[0].isdigit():
+        return True
+    is_next = bool(later.value == (day.value.day or 0) + 1)
+    if day.next.among(",") and not day.next.next.among(RANGE):
+        return is_next and later.next.among(",|and")
+    return is_next or not in_list or later.tag == "ORD"
+
+
+def _leads_in(earlier: Token, day: Token, date: Token) -> bool:
+    if earlier is day.prev or not _is_day(earlier) or earlier.prev.among("for|of"):
+        return False
+    if earlier.tag == "ORD":
+        return True
+    day_first = date.word[0].isdigit() and not date.value.either_order
+    return day_first and (not day.prev.among(",") or earlier.value + 1 == day.value.day)
 
 
 def _tag_years(draft: Draft) -> None:

@@ -45,7 +45,8 @@ def read_cuisines(draft: Draft, verdicts: dict[Token, Verdict]) -> None:
             continue
         if not is_clouded(token):
             verdict.use()
-            draft.wish("cuisine", stance, token, key=token.value)
+            last = often.last if often and often.last.start > token.start else token
+            draft.wish("cuisine", stance, token, last, key=token.value)
             if often:
                 draft.wish("times", often.value, often.first, often.last, key=token.value)
 

@@ -20,7 +20,7 @@ TELLING = (
     "place|somewhere to work",
     "room service",
     "house|home cooking",
-    "meal|meals|food included",
+    "meal|meals included",
     "rest|work day|days|space",
     "time to relax|rest|unwind|work",
     "local|tour|travel guide",
@@ -29,7 +29,6 @@ TELLING = (
     "a show",
     "LESS|few|fewer stops",
 )
-"""Harmless words that make a wish together."""
 OPENERS = (
     f"{SUBJECTS}|also|would|will|like|love|want|wants|need|needs|prefer|require|please|to|and|have"
     "|am|are|is|it|really|looking|for|with|oh|plus|then|can|could|find|get|book|me|us|MARK|FIX|hope"
@@ -89,35 +88,36 @@ def _gives_reason(token: Token) -> bool:
 def leftovers(draft: Draft) -> list[str]:
     text = draft.text
     _excuse(text)
-    for found in find(text, *TELLING):
-        found.first.tag = "UNKNOWN"
-    if not any(wish.subject == "room_type" for wish in draft.wishes):
-        for token in text.every("privacy"):
-            token.tag = "UNKNOWN"
+    _expose(draft)
     for found in find(text, "one way"):
-        draft.ask(
-            "Wayhold plans round trips, and the request says {}. When is the return?",
-            found.first,
-            found.last,
-        )
-    for found in find(text, f"{OFFERS} link=with|by|beside|next"):
-        rest = list(found.last.ahead(SEGMENT_ENDS))
-        if rest and all(token.tag == "PLAIN" and not token.among("us|me|them") for token in rest):
-            rest[-1].tag = "UNKNOWN"  # Whatever a room should come with is a wish.
+        question = "Wayhold plans round trips, and the request says {}. When is the return?"
+        draft.ask(question, found.first, found.last)
     reports = []
     for stretch in _stretches(text):
-        telling = [
-            token for token in stretch if token.tag == "UNKNOWN" or not token.among(HARMLESS)
-        ]
-        if (
-            len(telling) == 1 and telling[0].tag == "NUM" and not telling[0].next.among("PLAIN|%")
-        ) or (len(telling) == 1 and telling[0].tag == "NUM" and telling[0].next.among(CLOSERS)):
-            draft.ask(
-                "What does {} stand for? Say what it counts, or give its currency.", telling[0]
-            )
+        telling = [t for t in stretch if t.tag == "UNKNOWN" or not t.among(HARMLESS)]
+        if len(telling) == 1 and _is_bare_number(telling[0]):
+            draft.ask("What does {} stand for? Say what it counts, or its currency.", telling[0])
         elif telling:
             reports.append(text.written(*_trimmed(stretch, telling)))
     return reports
+
+
+def _is_bare_number(token: Token) -> bool:
+    counts_something = token.next.among("PLAIN|%") and not token.next.among(CLOSERS)
+    return token.tag == "NUM" and not counts_something
+
+
+def _expose(draft: Draft) -> None:
+    """Harmless words that make a wish where they stand."""
+    for found in find(draft.text, *TELLING):
+        found.first.tag = "UNKNOWN"
+    if not any(wish.subject == "room_type" for wish in draft.wishes):
+        for token in draft.text.every("privacy"):
+            token.tag = "UNKNOWN"
+    for found in find(draft.text, f"{OFFERS} with|by|beside|next"):
+        rest = list(found.last.ahead(SEGMENT_ENDS))
+        if rest and all(token.tag == "PLAIN" and not token.among("us|me|them") for token in rest):
+            rest[-1].tag = "UNKNOWN"
 
 
 def _excuse(text: Text) -> None:
@@ -148,6 +148,8 @@ def _only_joins(word: Token) -> bool:
     target = word.after("to|from|toward|towards|into|through|off|out|between|at|within|a|the|of|on")
     if target.tag == "CITIES" and word.next is target:
         return word.prev.among("to|will|and") or word.word.endswith("ing")
+    if word.among("safe"):
+        return word.after("for").tag == "CHILD"
     if word.next.among("budget"):
         return word.next.after("PLAIN|LESS").tag == "MONEY"
     verb = word.word.endswith("ing") or word.prev.among("and|that|which|will|then")

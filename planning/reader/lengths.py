@@ -72,7 +72,7 @@ def _city_of(found: Match, route: Route, has_others: bool) -> str | None:
         listed = after.after(",|and") in route.stops
         return None if listed else route.stops[after]
     before = found.first.before("for|(|:|-")
-    if before not in route.stops or before is found.first.prev:
+    if before not in route.stops:
         return None
     listed = before.before(",|and|to") in route.stops
     its_own = (has_others or isinstance(route.destination, Region)) and not listed

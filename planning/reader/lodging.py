@@ -33,7 +33,8 @@ RULES = {
     HouseRule.PETS: (
         "furry|fur friend|friends|companion|companions|baby|babies|family members|member?",
         "NUM legged friend|friends|companion|companions",
-        f"beloved|small|little|big|large|golden|family|furry* {ANIMALS} owners|owner|lovers?",
+        f"beloved|small|little|big|large|golden|family|furry|elderly|service*"
+        f" {ANIMALS} owners|owner|lovers?",
     ),
     HouseRule.SMOKING: ("smoking|smoke|smokes|smoker|smokers|cigarettes|cigars area|areas?",),
     HouseRule.PARTIES: (
@@ -46,7 +47,7 @@ RULES = {
         "outside? visitors|visitor|visitation|visitations",
         "have|having|invite|inviting some|a|our|my|few* friends|people|guests|family|company over",
     ),
-    HouseRule.CHILDREN: ("child|children|kid|kids|family|baby|toddler friendly",),
+    HouseRule.CHILDREN: ("child|children|kid|kids|family|baby|toddler friendly|safe",),
 }
 HOSTING = (
     "host|hosting|throw|throwing|hold|holding|have|having|organize|organizing|plan|planning|for"
@@ -150,7 +151,7 @@ def read_rooms(draft: Draft, verdicts: dict[Token, Verdict]) -> None:
         if stance == Stance.UNSURE or is_clouded(token, strictly=kind == RoomWish.SHARED):
             continue
         if stance == Stance.REFUSE and kind != RoomWish.SHARED:
-            if len(rooms) == 1:
+            if len(rooms) == 1 and not _is_unneeded(verdicts[token]):
                 continue
             stance = Stance.EASY  # `a private room, not an entire home`
         verdicts[token].use()
@@ -201,23 +202,29 @@ def _unrestricted(token: Token, verdict: Verdict) -> Stance:
     if verdict.stance == Stance.EASY and verdict.cues:
         cue = verdict.cues[0]
         of_stay = not cue.before(f"{BE}|do|would|also|really|all").among("i|we")
-        if cue.value or token.prev.among(ALLOW) or (of_stay and not cue.word.startswith("no")):
+        if (
+            cue.value
+            or token.prev.among(ALLOW)
+            or (of_stay and cue.value is None and cue.tag != "NOT")
+        ):
             return Stance.WANT
     return verdict.stance
 
 
+def _is_unneeded(verdict: Verdict) -> bool:
+    return any(cue.next.among("need|require") for cue in verdict.cues)
+
+
 def is_only_absent(token: Token, verdict: Verdict) -> bool:
     """`We have no pets` asks for nothing. `A hotel with no pets` does, and it can't be applied."""
-    before = list(token.behind(f"{SEGMENT_ENDS}|{MENTIONS}"))
-    if any(other.among("need|require|necessary|needed") for other in before[:4]) and any(
-        cue.next.among("need|require") for cue in verdict.cues
-    ):
+    if _is_unneeded(verdict):
         return True
-    if token.next.among(f"free|{ANY_STAY}") or (" " in token.word and token.among("RULE")):
-        return token.word.endswith(("s", "owner"))
-    if any(other.among(f"{ANY_STAY}|{ALLOW}|allergic|allergy|hate") for other in before):
-        return False
-    if token.after(f"{BE}|NOT").among(ALLOW):
-        return False
+    before = list(token.behind(f"{SEGMENT_ENDS}|{MENTIONS}"))
+    of_stay = (
+        token.next.among(f"free|{ANY_STAY}")
+        or token.word.endswith(("friendly", "allowed", "permitted"))
+        or token.after(f"{BE}|NOT").among(ALLOW)
+        or any(other.among(f"{ANY_STAY}|{ALLOW}|allergic|allergy|hate") for other in before)
+    )
     own = any(other.among("i|we|us") for other in before)
-    return own or not token.among("smoking|smoke|parties|partying")
+    return not of_stay and (own or not token.among("smoking|smoke|parties|partying"))

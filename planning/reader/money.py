@@ -64,7 +64,10 @@ def read_amounts(draft: Draft, trip: Trip) -> None:
             _read_amount(draft, token, currency, trip)
     unlimited = draft.text.every("UNLIMITED")
     for token in unlimited:
-        draft.wish("budget", None, token)
+        # `A flexible budget of $900` is still a budget of $900.
+        if not (amounts and "flexible" in token.word):
+            draft.wish("budget", None, token)
+        use(token)
     for token in () if amounts or unlimited else draft.text.every("budget")[:1]:
         if not token.next.among(f"{KIND}|friendly|airline|airlines"):
             draft.ask("What is the {}? Give an amount, or say that there is no limit.", token)
@@ -204,10 +207,22 @@ def _kind_before(token: Token) -> list[Token]:
     if is_wish:
         bounded = any(link.among("LESS|MORE") for link in links[:2])
         return [word] if (bounded and not word.prev.among("NOT")) or _is_barred(links) else []
+    if listed := _listed_before(word):
+        return listed
     words = {link.word for link in links}
     whole_trip = "budget" in words and not words.isdisjoint({"a", "total", "for"})
     heads_item = word.prev.among(f"{SEGMENT_ENDS}|MONEY") or word.opens_line
     return [word] if not whole_trip and (links or heads_item) else []
+
+
+def _listed_before(last: Token) -> list[Token]:
+    """All the kinds of `the budget for hotels, meals and transport is`."""
+    listed = [last]
+    while len(listed) < len(KINDS) and (word := listed[-1].before(",|and|the")).among(KIND):
+        listed.append(word)
+    lead = listed[-1].before("the|our|my|all|both")
+    about_money = lead.before(",|which|should|must|to|is|that").among(SPENDING)
+    return listed if len(listed) > 1 and about_money else []
 
 
 def _is_barred(links: list[Token]) -> bool:

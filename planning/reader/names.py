@@ -140,7 +140,8 @@ class Gazetteer:
                 f"{region} is a region, not a city. Which city do you mean?"
                 f" It has {_some(self.cities_of(Region(region=region)))}."
             )
-        forms = [*_near(written, self.cities), *_near(written.split(",")[0], self.cities)]
+        bare = key(written.split(",")[0])
+        forms = [bare] if bare in self.cities else _near(bare, self.cities)
         near = dict.fromkeys(_in_full(city) for form in forms for city in self.cities[form])
         return self._unknown("city", written, list(near))
 

@@ -19,6 +19,10 @@ AUXILIARIES = f"{BE}|will|would|should|must|can|could|do|does|shall|has|have|see
 FINE = "fine|ok|okay|alright|acceptable|works|possible|option"
 OWN_VERDICT = f"{AUXILIARIES}|{FINE}|please|only|instead|preferred|allowed|SOFT"
 SPEAKERS = f"{SUBJECTS}|PERSON|CHILD"
+PRAISE = (
+    "cheap|affordable|fancy|upscale|luxury|spicy|fresh|healthy|decent|quiet|clean|spacious|cozy"
+    "|cosy|modern|vegan|vegetarian|halal|kosher"
+)
 AWAY = "staying|stays|stay|left|remain|remaining"
 REASONS = "because|since|as|due"
 
@@ -145,11 +149,9 @@ def _ends_scope(token: Token) -> bool:
         return not (inverted or doubts)
     if token.among(":"):
         return not token.prev.among("NOT")
-    if token.among("as"):
-        return not token.prev.among("such")
-    return token.among(f"{SEGMENT_ENDS}|just|only|please|SOFT|FIX|UNLIMITED|DATE|MONEY") and not (
-        token.among("please|just|only") and token.prev.among("NOT")
-    )
+    return token.among(
+        f"{SEGMENT_ENDS}|as|just|only|please|SOFT|FIX|UNLIMITED|DATE|MONEY"
+    ) and not (token.among("please|just|only") and token.prev.among("NOT"))
 
 
 def _has_own_object(passed: list[Token]) -> bool:
@@ -179,7 +181,9 @@ def _carried_over(
 
 
 def _look_ahead(mention: Token) -> Verdict:
-    if mention.next.among("free") and mention.tag != "PLACE":
+    if mention.tag != "PLACE" and (
+        mention.next.among("free") or (mention.next.among("less") and mention.next.joined)
+    ):
         return Verdict(Stance.REFUSE, (mention.next,))
     verb = False
     for token in mention.ahead(f"{SEGMENT_ENDS}|{SUBJECTS}|or|that|which|where|with|as"):
@@ -243,11 +247,14 @@ def is_clouded(mention: Token, strictly: bool = False) -> bool:
     for token in _unread(mention.behind(f"{SEGMENT_ENDS}|{REASONS}")):
         if token.among("the|a|an|my|our|her|his") and mention.tag == "RULE":
             break
-        if token.among("NOT|or"):
+        if token.among("NOT|or|breakfast|lunch|dinner"):
             break
+        if token.among("limit|limited|few") and token.next is mention:
+            return True
         if token.tag == "UNKNOWN":
             subject = token.before(f"{AUXILIARIES}|really|absolutely|just|all|both|totally")
-            describes = token.after("UNKNOWN") is mention and not subject.among(SPEAKERS)
+            is_verb = subject.among(f"{SPEAKERS}|{SEGMENT_ENDS}|to|please")
+            describes = token.after("UNKNOWN") is mention and (token.among(PRAISE) or not is_verb)
             return strictly or not describes
     phrases = "" if strictly else "|with|in|near|that|for|at|on"
     for token in _unread(mention.ahead(f"{SEGMENT_ENDS}|{SUBJECTS}|{REASONS}{phrases}")):

@@ -1,7 +1,7 @@
 """How many travel, and whether any of them is a child under ten."""
 
 from wayhold.planning.reader.draft import Claim, Draft
-from wayhold.planning.reader.lodging import ALLOW, is_only_absent
+from wayhold.planning.reader.lodging import ALLOW, ANY_STAY, is_only_absent
 from wayhold.planning.reader.negation import Stance, Verdict
 from wayhold.planning.reader.people import BRINGS, JOINS, SPEAKER, People
 from wayhold.planning.reader.tokens import Token, use
@@ -26,6 +26,8 @@ def read_party(draft: Draft, verdicts: dict[Token, Verdict]) -> int:
         if members and _head_count(members) > total.value:
             return _ask(draft, f"{draft.quote(total.first)} and {draft.quote(members[-1])}")
         return int(total.value)
+    if name := next(filter(_may_be_a_companion, draft.text.every("UNKNOWN")), None):
+        return _ask(draft, draft.quote(name.prev, name))
     if members and _is_complete(members):
         return _head_count(members)
     if members:
@@ -38,6 +40,16 @@ def read_party(draft: Draft, verdicts: dict[Token, Verdict]) -> int:
     ]
     several = next((t for t in hints if not t.prev.among("let|can|could|shall|the")), None)
     return _ask(draft, draft.quote(several)) if several else 1
+
+
+def _may_be_a_companion(word: Token) -> bool:
+    """`With Jake`, `me and Sarah` or `Tom and I`. A name is too weak a sign to count."""
+    beside = word.before(JOINS).among("me|PERSON|CHILD") and word.prev.among(JOINS)
+    brought = word.prev.among("with") and not word.prev.prev.among(f"{ANY_STAY}|ROOM|MODE")
+    leads = word.next.among(ADDS) and word.next.next.among("me|myself")
+    leads |= word.next.among(ADDS) and word.next.next.among("i") and word.prev.among("MARK|EDGE")
+    stands_alone = not word.next.among("UNKNOWN|food|cuisine")
+    return (word.capital and stands_alone and (beside or brought)) or leads
 
 
 def _ask(draft: Draft, said: str) -> int:

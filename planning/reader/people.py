@@ -42,7 +42,7 @@ BRINGS = "with|bring|bringing|take|taking|plus|+|by|alongside"
 UNITS = (
     "day|days|night|nights|week|weeks|month|months|hours|hour|cities|city|star|stars|times|meals"
     f"|rooms|room|bedrooms|beds|{YEARS}|{HEADS}|{ADULTS}|{MANY}|{CHILD}|{CHILDREN}|{NAMED_CHILDREN}"
-    "|couples|dogs|cats|pets|friend|baby|infant|toddler"
+    "|minutes|mins|hrs|miles|km|couples|dogs|cats|pets|friend|baby|infant|toddler"
 )
 """What a number can count, so that it is no age, day or amount."""
 
@@ -111,6 +111,7 @@ def _tag_children(text: Text) -> None:
         f"{OWNERS}? n=NUM|a|an? age=NUM unit={YEARS}|month old? noun={nouns}|girls",
         f"{OWNERS}? n=NUM|a|an? age=NUM unit={YEARS}|month noun=old|olds",
         f"{OWNERS}? n=NUM|a|an? age=NUM noun=yo",
+        f"n=NUM of {OWNERS} noun={nouns}",
         f"{OWNERS}? n=NUM|a|an? {TRAITS}* noun={nouns}",
         "under age=NUM noun=s",
     ):
@@ -162,6 +163,7 @@ def _read_ages(noun: Token, people: People) -> Token:
         last = last.next
         _all_aged(people, 0 if last.tag == "LESS" else ages[0])
     elif ages:
+        last = last.next if noun.next.among("(") and last.next.among(")") else last
         people.count = people.count or (len(ages) if len(ages) > 1 else None)
         people.ages = ages
     return last

@@ -39,7 +39,7 @@ CHATTER = (
     "good morning|afternoon|evening",
     "mother|father|sister|brother|parents in law",
     "hassle|stress|worry free",
-    "feel free",
+    "feel|are|be|am|is free to",
     "as well",
     "put|putting|piece|pull together",
     "in mind",
@@ -59,6 +59,10 @@ CHATTER = (
     "so far",
     "by the way",
     "on board",
+    "aside|apart|other from|than that|this|these|those",
+    "such as",
+    "to save money",
+    "to keep costs down|low",
     "minimize|minimise|reduce|avoid|without the|any? hassle|stress|trouble",
     "feet on the ground",
     "drop|dropping|stop|stopping|come|coming by|over",
@@ -74,6 +78,7 @@ CHATTER = (
     "food lovers|enthusiasts|aficionados|connoisseurs",
     "taste buds",
     "points|places of interest",
+    "keep|keeping track",
     "kick|kicking|kicks|set|setting|sets|take|taking|takes|start|starting|starts off|out",
     "check|checking out",
 )
@@ -82,7 +87,10 @@ DEMANDS = (
     "preference|preferences|requirement|requirements|needs|requests|demands|stipulations"
     "|specifications|conditions|criteria|considerations|concerns"
 )
-LIMITS = "restriction|restrictions|constraint|constraints|limitation|limitations|ban|bans"
+LIMITS = (
+    "restriction|restrictions|constraint|constraints|limitation|limitations|ban|bans"
+    "|prohibition|prohibitions"
+)
 NEGATORS = (
     "no|not|non|never|without|none|nobody|neither|nor|nothing|avoid|avoids|avoiding|avoided|skip"
     "|skipping|skipped|except|excluding|exclude|excludes|excluded|exclusion|omit|omitting|hate"
@@ -92,6 +100,10 @@ NEGATORS = (
     "|prohibits|prohibited|prohibiting|forbid|forbids|forbidden|banned|disallow|disallowed|sans"
     "|impossible|unacceptable|undesirable|unwanted|unnecessary|against|barring|bypass|nope"
     "|avoidance|restrict|restricts|devoid|eliminate|eliminating|opposed|uncomfortable"
+    "|preclude|precludes|precluding|discourage|discourages|discouraged|shun|shunning|evade|dodge"
+    "|circumvent|sidestep|reject|rejects|decline|deny|denies|disallows|forbidding|banning|lacking"
+    "|absence|disinclined|hesitant|wary|loath|uneasy|uninterested|unsuitable|infeasible|unfeasible"
+    "|unavailable|omitted|omits|forgoes|foregoing|forgone|refrains|hated|disliked|eliminated"
 )
 CORRECTIONS = (
     "no|oh ,? wait|sorry",
@@ -116,6 +128,8 @@ def tag_phrases(text: Text) -> None:
     tag(text, "PLAIN", *CHATTER)
     for found in find(text, "not want? to? miss out? on?", "no missing"):
         text.rename(found.first, found.last, "see")
+    for found in find(text, "not be? restricted|frowned|barred|bar|ban upon?"):
+        text.rename(found.first, found.last, "allowed")
     tag(text, "FIX", *CORRECTIONS)
     _tag_limits(text)
     _tag_indifference(text)
@@ -125,16 +139,21 @@ def tag_phrases(text: Text) -> None:
         "instead of",
         "rather|other than",
         "as opposed to",
-        "apart|aside|away from",
+        "steer|steering|shy|shying? apart|aside|away from",
+        "opt|opting|opted out of",
+        "void|exclusive of",
         "steer|steering|stay|keep clear of",
         "anything|anywhere|everything|everywhere|any mode|transport|transportation? but|besides",
         "rule|rules|ruled|ruling|leave|leaving out",
         "out of the question",
         "off the table",
         "off limits",
-        "no go",
+        "no go|one",
         "sick|tired|free of",
         "free from",
+        "zero|little interest|desire|appetite",
+        "break|escape from",
+        "forget|ditch|nix|drop|cancel about?",
         "done|through|finished with",
         "had enough of?",
         "fed up with|of",
@@ -150,6 +169,9 @@ def tag_phrases(text: Text) -> None:
             text.merge(token, token, "NOT")
     for found in find(text, f"{BE} out"):
         if found.last.next.among(f"{SEGMENT_ENDS}|for|{SUBJECTS}"):
+            text.merge(found.last, found.last, "NOT")
+    for found in find(text, f"i|we {BE} so? over"):
+        if not found.last.next.among("NUM|MONEY|budget"):
             text.merge(found.last, found.last, "NOT")
     for found in find(text, ",|- no ,|-"):
         text.merge(found.first.next, found.first.next, "FIX")
@@ -182,7 +204,7 @@ def _tag_indifference(text: Text) -> None:
         "money|cost|price|budget does not matter",
         "not care|worried|concerned about the? money|cost|price|budget",
         "unlimited|open|flexible|any budget",
-        "budget is|:? unlimited|open|none|whatever",
+        "budget is|:? unlimited|open|flexible|none|whatever",
         "sky is|'s the limit",
         "spare no expense",
         "never mind the money|cost|price|budget",
@@ -197,6 +219,9 @@ def _tag_indifference(text: Text) -> None:
             word.among(f"{SUBJECTS}|but|party|parties|shared|share|sharing") for word in words
         ):
             text.merge(found.first, found.last, "EASY", found["what"].among(LIMITS))
+    for found in find(text, "no|not have? any? specific|particular|special? house rule|rules"):
+        if not found.last.next.among(f"{NEGATORS}|that|which"):
+            text.merge(found.first, found.last, "EASY")
     tag(
         text,
         "EASY",

@@ -196,6 +196,8 @@ def role_of(token: Token, started: bool = False) -> Role:
         return "to"
     if _is_left(token, lead, verb):
         return "from"
+    if lead.among("in") and verb.among("PERSON|TOTAL") and verb.prev.among("am|are"):
+        return "start"
     if lead.among("in|at") and (verb.among(f"{STARTS}|am|are|off|out") or is_setting_off(verb)):
         return "start"
     if lead.among("to|in") and verb.among(RETURNS):
@@ -223,5 +225,7 @@ def _is_left(token: Token, lead: Token, verb: Token) -> bool:
         or out_of
         or (lives and not verb.prev.among("PERSON|CHILD|who"))
         or label.among(origin_words)
-        or match_at(token.next, "based", f"as|is|being the|our|my|a? {origin_words}")
+        or match_at(
+            token.next, "based", f"as|is|being the|our|my|a? point|city? of? {origin_words}"
+        )
     )

@@ -8,6 +8,7 @@ from wayhold.planning.reader.lodging import HOMES, ROOMS, STAYS
 from wayhold.planning.reader.negation import Stance, Verdict, negator_of
 from wayhold.planning.reader.patterns import find, match_at, tag
 from wayhold.planning.reader.tokens import CLAUSE_ENDS, Text, Token, use
+from wayhold.trips.clock import MEALS
 from wayhold.trips.offers import Kind
 
 RATED = "rated|rating|ratings|reviews|score"
@@ -17,6 +18,17 @@ KINDS = {
     Kind.ATTRACTION: "attraction|attractions|sights|activities",
 }
 KIND = "|".join(KINDS.values())
+FULL_DAYS = (
+    "fill|pack every|each|the|our|my day|days",
+    "days full|packed|busy",
+    "every|all meal|meals planned|booked",
+    "plan every|all meal|meals",
+)
+FREE_DAYS = (
+    "gaps|free time? is|are fine|ok|okay",
+    "leave the|our|my? days free|open",
+    f"just|only the? transport|transportation|travel and a|the? {STAYS}",
+)
 
 
 def tag_ratings(text: Text) -> None:
@@ -85,35 +97,14 @@ def _rated(rating: Token) -> list[Kind]:
 
 
 def tag_pace(text: Text) -> None:
-    for found in find(text, "full|packed|busy|filled days|schedule|itinerary"):
-        if (found.first.prev.tag != "NUM" and not found.first.among("full")) or (
-            found.last.among("days") and found.first.prev.tag != "NUM"
-        ):
+    for found in find(text, "full|packed|busy|filled days", "packed|busy schedule|itinerary"):
+        if found.first.prev.tag != "NUM":
             text.merge(found.first, found.last, "PACE", True)
-    for found in find(text, "n=NUM meals and? a? sight? a|per|each|every day"):
-        if found["n"].value == 3:
+    for found in find(text, "NUM meals and? a? sight? a|per|each|every day"):
+        if found.first.value == len(MEALS):
             text.merge(found.first, found.last, "PACE", True)
-    tag(text, "PACE", "fill|pack every|each|the|our|my day|days", value=True)
-    tag(
-        text,
-        "PACE",
-        "plan|book? every|all meal|meals planned|booked",
-        "plan every|all meal|meals",
-        value=True,
-    )
-    tag(
-        text,
-        "PACE",
-        "gaps|free time? is|are fine|ok|okay",
-        "leave the|our|my? days free|open",
-        value=False,
-    )
-    tag(
-        text,
-        "PACE",
-        f"just|only the? transport|transportation|travel and a|the? {STAYS}",
-        value=False,
-    )
+    tag(text, "PACE", *FULL_DAYS, value=True)
+    tag(text, "PACE", *FREE_DAYS, value=False)
 
 
 def read_pace(draft: Draft, verdicts: dict[Token, Verdict]) -> None:

@@ -62,17 +62,19 @@ async def read(text: str, lexicon: Lexicon, now: dt.datetime) -> Understood | Un
     if not any(map(str.isalnum, text)):
         return unclear([f'The request is empty. Describe a trip, such as "{EXAMPLE}".'])
     names = Gazetteer(await lexicon.vocabulary())
-    reading = _read(Draft(Text(text), names, now), ())
+    known: Sequence[Landmark] = ()
+    reading = _read(Draft(Text(text), names, now), known)
     if landmarks.may_name_one(reading.draft.text) and (cities := _cities(reading)):
         # A name such as `Seattle Art Museum` changes what its words mean, so start again.
-        reading = _read(Draft(Text(text), names, now), await lexicon.landmarks(cities))
+        known = await lexicon.landmarks(cities)
+        reading = _read(Draft(Text(text), names, now), known)
     if reading.draft.asked:
         return unclear(reading.draft.asked)
     try:
         request = Request.model_validate(reading.fields)
     except ValidationError as error:
         return questions(error)
-    resolved = await resolve_in(names, request, lexicon, now)
+    resolved = await resolve_in(names, request, lexicon, now, known)
     if isinstance(resolved, Unclear):
         return resolved
     unmet = tuple(dict.fromkeys((*reading.unmet, *resolved.unmet)))

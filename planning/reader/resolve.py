@@ -22,9 +22,14 @@ async def resolve(request: Request, lexicon: Lexicon, now: dt.datetime) -> Under
 
 
 async def resolve_in(
-    names: Gazetteer, request: Request, lexicon: Lexicon, now: dt.datetime
+    names: Gazetteer,
+    request: Request,
+    lexicon: Lexicon,
+    now: dt.datetime,
+    landmarks: Sequence[Landmark] = (),
 ) -> Understood | Unclear:
-    resolver = Resolver(names)
+    """For a caller that has the vocabulary, and perhaps the landmarks, already."""
+    resolver = Resolver(names, landmarks)
     origin = resolver.city(request.origin)
     destination = resolver.destination(request.destination, origin)
     local = local_time(names, origin, now)
@@ -41,7 +46,7 @@ async def resolve_in(
 
     both = (request, request.if_possible)
     places = [place for wishes in both for place in (*wishes.include, *wishes.avoid)]
-    if not all(map(names.cities_called, places)):
+    if not landmarks and not all(map(names.cities_called, places)):
         resolver.landmarks = await lexicon.landmarks(names.cities_of(destination))
     fields = dict(request) | resolver.wishes(request)
     fields |= {"origin": origin, "destination": destination, "currency": currency}
@@ -74,9 +79,9 @@ def _not_before(local: dt.datetime, windows: tuple[Window, ...]) -> tuple[Window
 class Resolver:
     """Looks names up, and collects what it must ask and what it can't apply."""
 
-    def __init__(self, names: Gazetteer) -> None:
+    def __init__(self, names: Gazetteer, landmarks: Sequence[Landmark]) -> None:
         self.names = names
-        self.landmarks: Sequence[Landmark] = ()
+        self.landmarks = landmarks
         self.asked: list[str] = []
         self.unmet: list[str] = []
 

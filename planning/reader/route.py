@@ -159,7 +159,7 @@ def _read_order(draft: Draft, stops: list[Claim], named: tuple[str, ...]) -> Non
     for earlier, later in pairwise(stops):
         between = list(later.first.behind("PLACE"))
         link = between[0] if len(between) == 1 else later.first
-        if link.among("after"):
+        if link.among("after|via|through"):
             order += [later.value, earlier.value]
         elif as_listed or link.among("to") or any(token.among(THEN) for token in between):
             order += [earlier.value, later.value]

@@ -53,6 +53,9 @@ SPELLINGS = {
     "weve": "we have",
     "lets": "let",
     **{f"{word}s": f"{word} is" for word in ("it", "that", "there", "what", "he", "she", "who")},
+    "flightless": "no flights",
+    "carless": "no car",
+    "nonsmoking": "non smoking",
     "wanna": "want to",
     "gonna": "going to",
     "gotta": "have to",
@@ -135,15 +138,17 @@ class Token:
         """The next token that is none of these."""
         token = self.next
         for _ in range(REACH):
-            if token.among(skipping):
-                token = token.next
+            if not token.among(skipping):
+                break
+            token = token.next
         return token
 
     def before(self, skipping: str) -> "Token":
         token = self.prev
         for _ in range(REACH):
-            if token.among(skipping):
-                token = token.prev
+            if not token.among(skipping):
+                break
+            token = token.prev
         return token
 
     def through(self, last: "Token") -> Iterator["Token"]:
@@ -225,6 +230,8 @@ def _split(source: str) -> Iterator[Token]:
         opens_line = False
         if (newline := plain.rfind("\n", last.end, start)) >= 0:
             opens_line, line_start = last.end - line_start < WRAPPED, newline
+            if written in ("-", "*") and following[:1].isspace():
+                written = ";"  # A bullet.
         for word in _words(written, kind):
             tag = kind if kind.isupper() else "PLAIN" if is_filler(word) else "UNKNOWN"
             last = Token(word, start, end, "PLAIN" if kind == "MARK" and word.isalpha() else tag)

@@ -100,7 +100,7 @@ def read_modes(draft: Draft, verdicts: dict[Token, Verdict]) -> None:
         verdict = verdicts[token]
         stance = _stance(token, verdict.stance)
         if stance == Stance.UNSURE:
-            alternatives &= not token.next.among("back|home")
+            alternatives &= not token.next.among("back|home|or") and not token.prev.among("or")
             continue
         if token.value in OPPOSITES:
             if stance == Stance.WANT:
@@ -140,7 +140,7 @@ def _stance(token: Token, stance: Stance) -> Stance | None:
     if stance != Stance.WANT:
         return stance
     lead = token.before("a|an|the|our|my|take|use|go|travel|by|also|either|to|be|MODE|or")
-    if lead.among("can|could|may|might|able") and not lead.prev.among("only"):
+    if lead.among("can|could|may|might|able|such as|eg") and not lead.prev.among("only"):
         return Stance.EASY
     if _is_listed(token):
         return None
@@ -166,6 +166,8 @@ def _is_listed(token: Token) -> bool:
 
 def _is_qualified(token: Token) -> bool:
     """Whether only some legs are meant: `flights with layovers`, `driving at night`, `fly home`."""
+    if token.next.joined and not token.next.used and not token.next.among("free|less|wise|related"):
+        return True
     if token.next.among("between") and token.next.after("the").among("cities|destinations"):
         return False
     if token.next.among("back|home|between|much|far|overnight|MORE|LESS|too"):

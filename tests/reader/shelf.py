@@ -124,7 +124,9 @@ def trip(destination="Austin", start="05-03", end="05-07", travellers=1, origin=
     """The `summary` of a trip, by default from Denver to Austin, 3 to 7 May 2027, for one."""
     start, end = (date if len(date) == 10 else f"2027-{date}" for date in (start, end))
     party = {"travellers": travellers} if travellers > 1 else {}
-    return {"origin": origin, "destination": destination, "start": start, "end": end} | party | wishes
+    return (
+        {"origin": origin, "destination": destination, "start": start, "end": end} | party | wishes
+    )
 
 
 class Asks:
