@@ -56,6 +56,8 @@ CREATE TABLE wayhold.offers (
     -- Triples: weekday, opens, closes.
     hours smallint[],
     cuisines text[],
+    -- The rooms or seats that it sells, maybe with other offers. Null: the offer's own id.
+    allotment text,
     -- How a row that came with no id is recognised in a later import: `family` digests what is
     -- sold, and `variant` also when.
     family text COLLATE "C",
@@ -76,6 +78,6 @@ CREATE INDEX offers_by_family ON wayhold.offers (family) WHERE family IS NOT NUL
 
 -- What is on sale now. The ledger compares each reservation with it.
 CREATE VIEW wayhold.offer_terms AS
-SELECT id, revision, kind, price, currency, capacity, serves, min_nights, mode, venue
+SELECT id, revision, kind, price, currency, capacity, serves, min_nights, mode, venue, allotment
 FROM wayhold.offers
 WHERE NOT withdrawn;
