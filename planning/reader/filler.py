@@ -111,7 +111,11 @@ relax unwind recharge leisure name life ages busy lately recently old young
 """
 
 PROSE = """
-approve grounded
+approve grounded save play hard pooled showcase spotlight boast hankering attend fuss flavorsome
+diversified distinctive palatable reservation amend modify expand enlarge alter escapade coverage
+companionship strategize spearhead conjure engineer fashion render contrive brainstorm visualize
+immensely foresee alternate permissibility accommodative adaptable territory plate cookery genre
+inspire influence centric totality upper spare invest investment expend transpire unfold hail
 world moment deal story word message text email phone reply respond response talk speak chat discuss
 explain describe learn realize realise notice imagine picture assume agree recall remind forgot
 forget stuff lie cause result effect impact benefit advantage success progress process approach

@@ -25,7 +25,8 @@ def tag_cuisines(draft: Draft) -> None:
         other_sense = (
             (in_name and after.word not in cuisines)
             or after.among("speaking|quarter|airlines|history|art|culture|citizens")
-            or first.prev.among("speak|speaks|speaking|am|are")
+            or first.prev.among("speak|speaks|speaking")
+            or (first.prev.among("am|are") and first.prev.prev.among("i|we|you|PERSON"))
         )
         if (head or not other_sense) and not first.prev.among("latin|south|native|central|north"):
             draft.text.merge(first, head.last if head else last, "CUISINE", cuisine)

@@ -4,6 +4,7 @@ from wayhold.planning.reader.draft import Draft
 from wayhold.planning.reader.lodging import ANY_STAY
 from wayhold.planning.reader.negation import MENTIONS, REASONS, Stance, Verdict
 from wayhold.planning.reader.patterns import find
+from wayhold.planning.reader.phrases import PLANS
 from wayhold.planning.reader.tokens import CLAUSE_ENDS, SEGMENT_ENDS, SUBJECTS, Text, Token, use
 
 HARMLESS = "PLAIN|MARK|LESS|MORE|EASY|FIX|SOFT|BEFORE|AFTER|one|first|second"
@@ -34,7 +35,6 @@ OPENERS = (
     "|am|are|is|it|really|looking|for|with|oh|plus|then|can|could|find|get|book|me|us|MARK|FIX|hope"
 )
 CLOSERS = "MARK|and|or|with|for|from|to|in|on|at|of|the|a|an|please|thanks|that|we|i|is|are|too|by"
-PLANS = "plan|itinerary|trip|journey|schedule|travel"
 NEEDS = (
     "need|needs|require|requires|must|want|wants|use|uses|allergic|allergy|allergies|wheelchair"
     "|disabled|disability|blind|deaf|crutches|stairs|vegan|vegans|vegetarian|vegetarians|celiac"
@@ -128,9 +128,14 @@ def _excuse(text: Text) -> None:
         "my name is word=UNKNOWN UNKNOWN?",
         "you are a|an|the|so? word=UNKNOWN",
         "work|life|year|month|week is|has been? so|really|very? word=UNKNOWN",
-        "thanks|regards|cheers|sincerely ,|-? word=UNKNOWN EDGE",
     ):
         use(found["word"], found.last if found.first.next.among("name") else None)
+    for closing in text.every("thanks|regards|cheers|sincerely|best"):
+        signature = list(closing.after(",|-|!").through(text.tail))[:-1]
+        names = (text.written(word)[0].isupper() or word.among(".") for word in signature)
+        if len(signature) <= 3 and (len(signature) == 1 or all(names)):
+            for word in signature:
+                word.used |= word.tag == "UNKNOWN" and closing.next is not word
     for token in text.every("UNKNOWN"):
         if _only_joins(token) or _gives_reason(token):
             use(token)

@@ -43,6 +43,11 @@ def read_lengths(draft: Draft, route: Route) -> list[Claim]:
         else:
             found.use()
             lengths.append(Claim(_nights(count, unit), first, found.last))
+    for found in find(draft.text, "NUM in") if stays else ():
+        # `3 nights in Boston, 2 in Providence` gives its unit once.
+        if (city := route.stops.get(found.last.next)) and (count := whole(found.first)):
+            stays[city] = Claim(count, found.first, found.first)
+            draft.wish("city_nights", count, found.first, key=city)
     corrected = {earlier for earlier, later in pairwise(lengths) if corrects(later, earlier)}
     if isinstance(route.destination, tuple) and stays.keys() == set(route.destination):
         parts = sorted(stays.values(), key=lambda part: part.first.start)
@@ -51,8 +56,9 @@ def read_lengths(draft: Draft, route: Route) -> list[Claim]:
 
 
 def _is_rate(found: Match) -> bool:
-    """`A night` is a price's unit, unless it is `a night in Austin`."""
+    """`A night` is a price's unit, and `Thai one night` an occasion, unlike `a night in Austin`."""
     is_article = found.first.among("a|an") and found["unit"].among("day|night")
+    is_article |= found.first.word == "one" and found.first.prev.tag == "CUISINE"
     return is_article and not found.last.next.among("in")
 
 
@@ -67,7 +73,7 @@ def _nights(count: int, unit: Token) -> tuple[int, ...]:
 
 def _city_of(found: Match, route: Route, has_others: bool) -> str | None:
     """The city of `2 nights in Austin` or `Austin for 2 nights`, unless it is one of a list."""
-    after = found.last.after("in|at|stay|spent")
+    after = found.last.after("in|at|stay|spent|of|it|them|that|those")
     if after in route.stops and after is not found.last.next:
         listed = after.after(",|and") in route.stops
         return None if listed else route.stops[after]

@@ -59,13 +59,14 @@ def tag_lodging(text: Text) -> None:
     _tag_rooms(text)
     for rule, patterns in RULES.items():
         for found in find(text, *patterns):
-            if not found.first.before("some|the").among("hot|see|seeing|watch|wild"):
+            other_sense = "hot|see|seeing|watch|wild|solo|lone|single|first time"
+            if not found.first.before("some|the").among(other_sense):
                 text.merge(found.first, found.last, "RULE", rule)
     for token in text.every("party|events|celebrations"):
         if _is_festivity(token):
             text.merge(token, token, "RULE", HouseRule.PARTIES)
     for token in text.every("guest|guests"):
-        if not token.prev.among("NUM|of|other|fellow|with"):
+        if not token.prev.among("NUM|of|other|fellow|with|solo|lone|single"):
             text.merge(token, token, "RULE", HouseRule.VISITORS)
     for found in find(
         text, "rule=RULE friendly|friendliness|allowed|permitted|welcome|ok|okay|tolerant"
@@ -226,5 +227,5 @@ def is_only_absent(token: Token, verdict: Verdict) -> bool:
         or token.after(f"{BE}|NOT").among(ALLOW)
         or any(other.among(f"{ANY_STAY}|{ALLOW}|allergic|allergy|hate") for other in before)
     )
-    own = any(other.among("i|we|us") for other in before)
+    own = token.prev.prev.among("do") or any(other.among("i|we|us") for other in before)
     return not of_stay and (own or not token.among("smoking|smoke|parties|partying"))

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from wayhold.planning.reader.amounts import DOLLARS, KIND, KINDS, SPENDING
 from wayhold.planning.reader.draft import Draft
 from wayhold.planning.reader.negation import negator_of
-from wayhold.planning.reader.patterns import match_at
+from wayhold.planning.reader.patterns import find, match_at
 from wayhold.planning.reader.tokens import SEGMENT_ENDS, Text, Token, use
 from wayhold.planning.reader.wording import questions
 from wayhold.trips.money import Money
@@ -27,7 +27,7 @@ RATES = {
     "room": "room",
     "couple": "couple",
 }
-OTHER_RATES = "adult|way|meal|ticket|MODE|week|city"
+OTHER_RATES = "adult|way|leg|meal|ticket|MODE|week|city"
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,11 @@ def read_amounts(draft: Draft, trip: Trip) -> None:
             draft.ask("Is the point in {} for thousands or decimals? Write it without.", token)
         else:
             _read_amount(draft, token, currency, trip)
+    for found in find(draft.text, "that|this|which|it is per|each|apiece|pp") if amounts else ():
+        # The rate stands too far from its amount to be sure of, and it would multiply the limit.
+        draft.ask(
+            "Which amount does {} go with? Write it as $800 per person.", found.first, found.last
+        )
     unlimited = draft.text.every("UNLIMITED")
     for token in unlimited:
         # `A flexible budget of $900` is still a budget of $900.
@@ -148,7 +153,8 @@ def _rates_after(token: Token) -> tuple[Token, set[str]]:
     per: set[str] = set()
     for _ in RATES:
         found = match_at(
-            token.after("LESS|budget|total"),
+            token.after("LESS|budget|total|cap|limit"),
+            f"on|for any|each|every single? {OTHER_RATES}",
             "for? each of us",
             f"a|an|each|every {'|'.join(RATES.values())}|{OTHER_RATES}",
             "per|/ PLAIN|UNKNOWN|MODE|PERSON|CHILD",
@@ -170,6 +176,9 @@ def _rates_before(token: Token) -> set[str]:
             word.prev.among("we|can|will") or word.next.among("of")
         )
         rated = word.prev.among("per|each") and _rate(word) != "other"
+        rated |= word.among("leg|ticket|meal") and word.before("travel|single").among(
+            "each|per|any"
+        )
         if not word.used and (each_of_us or rated or word.among("daily|nightly")):
             per.add(_rate(word))
     return per
@@ -201,6 +210,7 @@ def _kind_before(token: Token) -> list[Token]:
         return []
     is_wish = (
         word.tag == "ROOM"
+        or word.next.among("only")
         or word.prev.among("RULE|RATING|NOT|allow")
         or (word.tag == "MODE" and not word.word.endswith(("s", "fare")))
     )

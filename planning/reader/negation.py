@@ -10,7 +10,15 @@ from enum import Enum, auto
 from itertools import takewhile
 
 from wayhold.planning.reader.phrases import BE
-from wayhold.planning.reader.tokens import CLAUSE_ENDS, SEGMENT_ENDS, SUBJECTS, Text, Token, use
+from wayhold.planning.reader.tokens import (
+    CLAUSE_ENDS,
+    REACH,
+    SEGMENT_ENDS,
+    SUBJECTS,
+    Text,
+    Token,
+    use,
+)
 from wayhold.trips.request import RoomWish
 
 MENTIONS = "MODE|CUISINE|ROOM|RULE|CHILD|PERSON|PLACE|LANDMARK|PACE"
@@ -24,6 +32,7 @@ PRAISE = (
     "|cosy|modern|vegan|vegetarian|halal|kosher"
 )
 AWAY = "staying|stays|stay|left|remain|remaining"
+INTRODUCES = "include|includes|including|such as"
 REASONS = "because|since|as|due"
 
 
@@ -188,7 +197,7 @@ def _look_ahead(mention: Token) -> Verdict:
     verb = False
     for token in mention.ahead(f"{SEGMENT_ENDS}|{SUBJECTS}|or|that|which|where|with|as"):
         if token.tag == "EASY" or (token.among(FINE) and not token.prev.among("only|preferred")):
-            mine = verb or token.prev is mention
+            mine = verb or token.before("both|all|either|also") is mention
             if mine and not any(later.among(MENTIONS) for later in _rest(token)[:2]):
                 return Verdict(Stance.EASY, (token,))
         elif token.tag == "NOT" and not token.used:
@@ -244,7 +253,15 @@ def is_clouded(mention: Token, strictly: bool = False) -> bool:
 
     Unless `strictly`, an adjective before it or a phrase like `with a view` is no verdict.
     """
-    for token in _unread(mention.behind(f"{SEGMENT_ENDS}|{REASONS}")):
+    # A verdict before a list is on all of its items.
+    first = mention
+    for _ in range(REACH):
+        if (earlier := first.before(LINKS)).tag != mention.tag or earlier is first.prev:
+            break
+        first = earlier
+    for token in _unread(first.behind(f"{SEGMENT_ENDS}|{REASONS}")):
+        if token.among(INTRODUCES) and mention.tag == "CUISINE":
+            break
         if token.among("the|a|an|my|our|her|his") and mention.tag == "RULE":
             break
         if token.among("NOT|or|breakfast|lunch|dinner"):
@@ -254,8 +271,10 @@ def is_clouded(mention: Token, strictly: bool = False) -> bool:
         if token.tag == "UNKNOWN":
             subject = token.before(f"{AUXILIARIES}|really|absolutely|just|all|both|totally")
             is_verb = subject.among(f"{SPEAKERS}|{SEGMENT_ENDS}|to|please")
-            describes = token.after("UNKNOWN") is mention and (token.among(PRAISE) or not is_verb)
-            return strictly or not describes
+            describes = token.after("UNKNOWN") is first and (token.among(PRAISE) or not is_verb)
+            return not describes or (
+                strictly and not (token.among(PRAISE) and mention.tag == "ROOM")
+            )
     phrases = "" if strictly else "|with|in|near|that|for|at|on"
     for token in _unread(mention.ahead(f"{SEGMENT_ENDS}|{SUBJECTS}|{REASONS}{phrases}")):
         if token.tag == "UNKNOWN":

@@ -3,7 +3,7 @@
 from wayhold.planning.reader.draft import Claim, Draft
 from wayhold.planning.reader.lodging import ALLOW, ANY_STAY, is_only_absent
 from wayhold.planning.reader.negation import Stance, Verdict
-from wayhold.planning.reader.people import BRINGS, JOINS, SPEAKER, People
+from wayhold.planning.reader.people import BRINGS, JOINS, SPEAKER, UNITS, People
 from wayhold.planning.reader.tokens import Token, use
 from wayhold.trips.offers import HouseRule
 from wayhold.trips.request import MAX_TRAVELLERS
@@ -28,6 +28,8 @@ def read_party(draft: Draft, verdicts: dict[Token, Verdict]) -> int:
         return int(total.value)
     if name := next(filter(_may_be_a_companion, draft.text.every("UNKNOWN")), None):
         return _ask(draft, draft.quote(name.prev, name))
+    if count := next(filter(_may_count_people, draft.text.every("NUM")), None):
+        return _ask(draft, draft.quote(count, count.next))
     if members and _is_complete(members):
         return _head_count(members)
     if members:
@@ -50,6 +52,14 @@ def _may_be_a_companion(word: Token) -> bool:
     leads |= word.next.among(ADDS) and word.next.next.among("i") and word.prev.among("MARK|EDGE")
     stands_alone = not word.next.among("UNKNOWN|food|cuisine")
     return (word.capital and stands_alone and (beside or brought)) or leads
+
+
+def _may_count_people(number: Token) -> bool:
+    """`Two teachers` opens its clause. Planning for one instead would be a guess."""
+    noun = number.next
+    opens = number.before("for|are").among("MARK|EDGE|we") or number.prev.among("for")
+    plural = noun.tag == "UNKNOWN" and noun.word.endswith("s") and not noun.among(UNITS)
+    return opens and plural and bool(number.value > 1)
 
 
 def _ask(draft: Draft, said: str) -> int:

@@ -10,9 +10,9 @@ from wayhold.trips.request import MAX_TRAVELLERS
 HEADS = (
     "people|person|persons|travelers|travellers|traveler|traveller|individuals|individual|pax"
     "|passengers|passenger|guests|guest|members|member|tourists|participants|folks|heads|souls"
-    "|adventurers|explorers|attendees"
+    "|adventurers|explorers|attendees|tourist|humans|dudes|vacationers|occupants|backpackers"
 )
-GROUPS = "group|party|family|team|crew|total|household|gang|bunch|company|size|headcount"
+GROUPS = "group|party|family|team|crew|total|household|gang|bunch|company|size|headcount|club|band"
 ADULTS = "adult|adults|grownups|seniors|senior|men|women|students|ladies|guys|girls|retirees"
 ONE = (
     "wife|husband|partner|spouse|girlfriend|boyfriend|gf|bf|hubby|fiance|fiancee|friend|buddy|mate"
@@ -48,7 +48,11 @@ UNITS = (
 
 
 SIZES = {
-    1: ("solo|alone|lone|solitary|unaccompanied", "by myself", "on my own", "an individual"),
+    1: (
+        "solo|lone|solitary|single visitor|guest|adult|tourist|explorer|adventurer",
+        "solo|alone|lone|solitary|unaccompanied|independently",
+        *("by myself", "on my own", "an individual"),
+    ),
     2: ("both of us", "duo|twosome", "a pair of? travelers|travellers|people|friends|us?"),
     3: ("trio|threesome",),
     4: ("quartet|foursome",),
@@ -89,6 +93,7 @@ def _tag_companions(text: Text) -> None:
         listed = noun.prev.among(f"{BRINGS}|{JOINS}|some|few|of") or (
             noun.among(f"{ONE}|family") and noun.next.among("and|trip|vacation|holiday")
         )
+        listed |= noun.next.among(",") and noun.next.after(OWNERS).among(f"{ONE}|{TWO}|me")
         if noun.next.among("only|friendly|members") or (found.first is noun and not listed):
             continue
         count = 1 if noun.among(ONE) else 2 if noun.among(TWO) else None
@@ -103,6 +108,13 @@ def _tag_children(text: Text) -> None:
     nouns = f"{CHILD}|{CHILDREN}|{NAMED_CHILD}|{NAMED_CHILDREN}"
     for found in find(text, "little|young ones|one"):
         text.rename(found.first, found.last, "kids" if found.last.among("ones") else "kid")
+    for found in find(text, "our|my|the youngest|eldest|oldest is"):
+        text.rename(found.first, found.last.prev, "child")
+    for found in find(text, "PLAIN is LESS NUM"):
+        if found.first.word.startswith("one of") and _is_age(found.last):
+            text.rename(found.first, found.first, "child")
+    for found in find(text, "kids|children are all|both? teens|teenagers|grown"):
+        text.merge(found.first, found.last, "CHILD", People("children", None, grown=True))
     for found in find(text, "they are aged? NUM ,|and NUM"):
         if not found.last.next.among(UNITS) or found.last.next.among(YEARS):
             text.rename(found.first, found.first, "kids")
@@ -133,7 +145,7 @@ def _children(found: Match) -> People:
         people.noun += f" of {age.word}"
         _all_aged(people, 0 if infant else int(age.value))
     words = found.first.through(found.last)
-    people.grown = any(word.among("teenage|teenaged|adult|grown") for word in words)
+    people.grown = any(word.among("teenage|teenaged|adult|grown|college") for word in words)
     return people
 
 
@@ -188,6 +200,17 @@ def _tag_totals(text: Text) -> None:
         counts_else = bare and (found.first.among("total") or found.last.next.among(UNITS))
         if not counts_else and not (found.last.among(MANY) and found.last.next.among("and")):
             text.merge(found.first, found.last, "TOTAL", whole(found["n"]))
+    for found in find(text, "we n=NUM are|will|would|want|need|have|plan"):
+        text.merge(found.first, found["n"], "TOTAL", whole(found["n"]))
+    for found in find(text, "me|myself +|plus n=NUM"):
+        if found.last.next.among("MARK|EDGE") and (others := whole(found.last)):
+            text.merge(found.first, found.last, "TOTAL", others + 1)
+    for found in find(text, "x n=NUM"):
+        if found.first.prev.among("MARK|DATE") and found.last.next.among("MARK|EDGE"):
+            text.merge(found.first, found.last, "TOTAL", whole(found["n"]))
+    for token in text.every("couple"):
+        if token.prev.among("MARK|EDGE") and token.next.among("MARK|EDGE|trip|getaway"):
+            text.merge(token, token, "TOTAL", 2)
     for size, patterns in SIZES.items():
         tag(text, "TOTAL", *patterns, value=size)
     for found in find(text, "just|only for? me|myself"):

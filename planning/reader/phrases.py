@@ -49,7 +49,7 @@ CHATTER = (
     "when it comes to",
     "good|great|nice time",
     "self guided|planned",
-    "one of us",
+    "one of us|them|which",
     "can not leave them behind",
     "peace of mind",
     "take|taking into account|consideration",
@@ -82,6 +82,7 @@ CHATTER = (
     "kick|kicking|kicks|set|setting|sets|take|taking|takes|start|starting|starts off|out",
     "check|checking out",
 )
+PLANS = "plan|itinerary|trip|journey|schedule|travel"
 TOPICS = "PLAIN|dietary|diet|special|strict|strong|hard|,|/"
 DEMANDS = (
     "preference|preferences|requirement|requirements|needs|requests|demands|stipulations"
@@ -128,6 +129,10 @@ def tag_phrases(text: Text) -> None:
     tag(text, "PLAIN", *CHATTER)
     for found in find(text, "not want? to? miss out? on?", "no missing"):
         text.rename(found.first, found.last, "see")
+    for found in find(
+        text, "start|starts|starting|begin|begins|beginning and end|ends|ending|finishing"
+    ):
+        text.rename(found.first, found.last, "starting")
     for found in find(text, "not be? restricted|frowned|barred|bar|ban upon?"):
         text.rename(found.first, found.last, "allowed")
     tag(text, "FIX", *CORRECTIONS)
@@ -143,9 +148,11 @@ def tag_phrases(text: Text) -> None:
         "opt|opting|opted out of",
         "void|exclusive of",
         "steer|steering|stay|keep clear of",
+        "stay|keep out from",
         "anything|anywhere|everything|everywhere|any mode|transport|transportation? but|besides",
         "rule|rules|ruled|ruling|leave|leaving out",
         "out of the question",
+        "something i|we would? like|prefer|rather|want|wish? to? avoid|skip",
         "off the table",
         "off limits",
         "no go|one",
@@ -162,6 +169,12 @@ def tag_phrases(text: Text) -> None:
         "do|go without",
         "alternative|alternatives to",
     )
+    for found in find(text, "leave|leaving|keep|rule|cut PLAIN|UNKNOWN PLAIN|UNKNOWN* out"):
+        # `Leave flights out`, unlike `leave Denver and head out`.
+        if found.last.after("of|the|our|my|this").among(f"{SEGMENT_ENDS}|{PLANS}|entirely|it"):
+            between = list(found.first.next.through(found.last.prev))
+            if len(between) <= 3 and not any(word.among("and|to|for|on|at") for word in between):
+                text.merge(found.first, found.first, "NOT")
     for token in text.every(NEGATORS):
         text.merge(token, token, "NOT")
     for token in text.every("than"):

@@ -206,7 +206,11 @@ def role_of(token: Token, started: bool = False) -> Role:
     elsewhen = verb.among("been|went|lives|live|born|was|were|lived") and lead.among("to|in")
     if elsewhen or token.next.among("style") or (lead.among("am|is") and verb.among("i|name")):
         return "aside"
-    onward = token.next.among("to|-") or (token.next.joined and token.next.tag == "PLACE")
+    onward = (
+        token.next.among("to|-")
+        or token.next.word == ">"
+        or (token.next.joined and token.next.tag == "PLACE")
+    )
     return "from" if onward and not started and not lead.among("to|visit|visiting|in") else "to"
 
 

@@ -73,7 +73,7 @@ def read_ratings(draft: Draft) -> None:
 
 def _rated(rating: Token) -> list[Kind]:
     """The kinds in the list right after the rating, or else in the one before it."""
-    after = rating.after("MORE|+|for|on|all|the|RULE|CUISINE|only")
+    after = rating.after("MORE|+|for|on|all|the|RULE|CUISINE|only|to")
     if after.among(KIND) and after.after(f"{RATED}|MORE").tag != "RATING":
         words = [after]
         if (other := after.after("and|or")).among(KIND) and other.after(
@@ -82,13 +82,18 @@ def _rated(rating: Token) -> list[Kind]:
             words.append(other)
     else:
         words = []
-        for token in rating.behind(f"{CLAUSE_ENDS}|,|RATING"):
-            if token.among(f"{KIND}|CUISINE"):
+        opener = (
+            rating.prev if rating.prev.among(",") and rating.prev.prev.tag == "ROOM" else rating
+        )
+        for token in opener.behind(f"{CLAUSE_ENDS}|,|RATING"):
+            if token.among(f"{KIND}|CUISINE|place"):
                 words.append(token)
             elif words and not token.among("and|or"):
                 break
         if words[1:] and words[-1].prev.tag == "RATING":
             words.pop()
+    if [word.word for word in words] == ["place"]:
+        return [Kind.STAY]  # `A place to eat` has its own noun.
     return [
         kind
         for kind, nouns in KINDS.items()

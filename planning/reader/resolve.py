@@ -50,6 +50,8 @@ async def resolve_in(
         resolver.landmarks = await lexicon.landmarks(names.cities_of(destination))
     fields = dict(request) | resolver.wishes(request)
     fields |= {"origin": origin, "destination": destination, "currency": currency}
+    if origin in fields["avoid"]:
+        resolver.asked.append(f"The trip both starts from {origin} and avoids it. Which holds?")
     if request.start == local.date():
         fields["windows"] = _not_before(local, request.windows)
     try:
@@ -122,8 +124,12 @@ class Resolver:
                 f" and Wayhold converts no money. What are the amounts in {listing(sold)}?"
             )
         elif not stated and len(sold) != 1:
-            choice = f": {listing(sold)}" if sold else ""
-            self.asked.append(f"Which currency is the trip paid in{choice}?")
+            stocked = map(self.names.vocabulary.currencies.get, self.names.cities_of(destination))
+            self.asked.append(
+                f"Which currency is the trip paid in: {listing(sold)}?"
+                if any(stocked)
+                else "The inventory has no stays at the destination. Where else could the trip go?"
+            )
         return stated or next(iter(sold), None)
 
     def wishes(self, wishes: Wishes) -> dict[str, Any]:

@@ -81,6 +81,10 @@ SPELLINGS = {
     "nite": "night",
     "nites": "nights",
     "nt": "night",
+    "nts": "nights",
+    "bc": "because",
+    "cuz": "because",
+    "coz": "because",
     "b4": "before",
     "w": "with",
     "u": "you",
@@ -176,6 +180,7 @@ class Text:
             last.next, token.prev = token, last
             token.capital &= not (last.among(STOPS) or token.opens_line)
             last = token
+        self.tail = last
         self.present = {label for token in self for label in (token.word, token.tag)}
         """Every word and tag there has been, so that most patterns need not be tried."""
 

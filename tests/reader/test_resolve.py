@@ -153,3 +153,12 @@ def test_resolving_loads_no_text_parsing_library():
     )
     assert "wayhold.planning.reader.resolve" in loaded.stdout.split()
     assert {"dateutil", "text_to_num", "us"}.isdisjoint(loaded.stdout.split())
+
+
+async def test_avoiding_the_origin_is_a_question():
+    assert await resolved(avoid=["denver"]) == Asks("both starts from Denver and avoids it")
+
+
+async def test_a_destination_with_no_stays_is_named_as_the_cause():
+    shelf = Shelf(currencies={"Paris": ("EUR",), "Dallas": ("USD",)})
+    assert await resolved(shelf) == Asks("no stays")
