@@ -46,9 +46,10 @@ class Bargaining:
         self._briefs: LRUCache[RoundRef, tuple[Request, Goals]] = LRUCache(256)
 
     def activities(self) -> list[Callable[..., Any]]:
+        """All but `explain`, which has a queue of its own."""
         return [
             *(self.read_duty, self.coordinate, self.roll_back, self.plan_day),
-            *(self.checkpoint, self.check, self.explain, self.give_up),
+            *(self.checkpoint, self.check, self.give_up),
         ]
 
     @activity.defn(name=steps.READ_DUTY.name)
@@ -71,7 +72,8 @@ class Bargaining:
             await round.settle(TripFailed(reason=found.reason))
             return Assignment(verdict=Verdict.SETTLED)
         if not isinstance(found, Solution):
-            return Assignment(verdict=Verdict.UNSAT)
+            days = sorted({request.day_of(item.date) for item in reserved})
+            return Assignment(verdict=Verdict.UNSAT, undo=tuple(days))
         goals = await round.set_goals(
             coordinator.goals_for(found.itinerary, found.proven, reserved, notepad)
         )
@@ -81,9 +83,8 @@ class Bargaining:
         return Assignment(rerun=goals.rerun, undo=goals.undo)
 
     @activity.defn(name=steps.ROLL_BACK.name)
-    async def roll_back(self, order: Rollback) -> bool:
-        outcome = await self._round(order.round, "coordinator").rollback(order.days, order.why)
-        return not isinstance(outcome, Fenced)
+    async def roll_back(self, order: Rollback) -> None:
+        await self._round(order.round, "coordinator").rollback(order.days, order.why)
 
     @activity.defn(name=steps.PLAN_DAY.name)
     async def plan_day(self, ref: DayRef) -> DayReport:
@@ -98,8 +99,8 @@ class Bargaining:
         return DayReport(day=ref.day, infeasible=outcome.reason, deficit=deficit)
 
     @activity.defn(name=steps.CHECKPOINT.name)
-    async def checkpoint(self, ref: RoundRef) -> bool:
-        return not isinstance(await self._round(ref, "coordinator").checkpoint(), Fenced)
+    async def checkpoint(self, ref: RoundRef) -> None:
+        await self._round(ref, "coordinator").checkpoint()
 
     @activity.defn(name=steps.CHECK.name)
     async def check(self, ref: RoundRef) -> Review:
@@ -134,7 +135,8 @@ class Bargaining:
         """Searches wider and ends the trip with reasons. False if one is possible after all."""
         standing = await self._queries.standing(ref.trip)
         request, today = standing.asked.request, standing.opened.date()
-        notepad = await self._search.notepad(ref.trip, request, MARGIN_DAYS)
+        # What a rival has only reserved may come back, so it can't make this trip infeasible.
+        notepad = await self._search.notepad(ref.trip, request, MARGIN_DAYS, settled_only=True)
         # Only a historical inventory lets a trip start in the past, and then earlier dates will do.
         earliest = None if request.start < today - dt.timedelta(1) else min(today, request.start)
         found = await asyncio.to_thread(explain, request, notepad, earliest)
@@ -146,9 +148,9 @@ class Bargaining:
         return not isinstance(found, Solution)
 
     @activity.defn(name=steps.GIVE_UP.name)
-    async def give_up(self, failure: Failure) -> bool:
+    async def give_up(self, failure: Failure) -> None:
         latest = RoundRef(trip=failure.trip, number=(await self._queries.head(failure.trip)).round)
-        return not await self._round(latest, "workflow").settle(TripFailed(reason=failure.reason))
+        await self._round(latest, "workflow").settle(TripFailed(reason=failure.reason))
 
     def _round(self, ref: RoundRef, role: str) -> Round:
         info = activity.info()

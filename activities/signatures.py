@@ -24,16 +24,18 @@ class Step(Generic[Argument, Result]):
 
     name: str
     result: type[Result]
+    lane: str = ""
+    """Added to the task queue's name, for a step that must not keep the others waiting."""
 
 
 READ_DUTY = Step[str, Duty]("read_duty", Duty)
 COORDINATE = Step[RoundRef, Assignment]("coordinate", Assignment)
-ROLL_BACK = Step[Rollback, bool]("roll_back", bool)
+ROLL_BACK = Step[Rollback, None]("roll_back", type(None))
 PLAN_DAY = Step[DayRef, DayReport]("plan_day", DayReport)
-CHECKPOINT = Step[RoundRef, bool]("checkpoint", bool)
+CHECKPOINT = Step[RoundRef, None]("checkpoint", type(None))
 CHECK = Step[RoundRef, Review]("check", Review)
-EXPLAIN = Step[RoundRef, bool]("explain", bool)
-GIVE_UP = Step[Failure, bool]("give_up", bool)
+EXPLAIN = Step[RoundRef, bool]("explain", bool, lane="-explain")
+GIVE_UP = Step[Failure, None]("give_up", type(None))
 WAKE_STALLED = Step[float, int]("wake_stalled", int)
 
 TRIP_WORKFLOW = "TripWorkflow"

@@ -14,7 +14,8 @@ async def wake(temporal: Client, task_queue: str, trip: str) -> None:
     await temporal.start_workflow(
         TRIP_WORKFLOW,
         trip,
-        id=f"trip-{trip}",
+        # With the queue in the id, a run that waits on a queue with no worker blocks no other.
+        id=f"{task_queue}-{trip}",
         task_queue=task_queue,
         task_timeout=timedelta(seconds=TASK_SECONDS),
         start_signal=WAKE_SIGNAL,

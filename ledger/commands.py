@@ -101,7 +101,7 @@ class Round:
         wanted = tuple(events.NewReservation(id=uuid4(), item=item) for item in items)
         receipt = await self.transactions.run(
             self._command(f"day-{day}/{step}", events.DayReserved(reservations=wanted), day),
-            shared=(item.offer.id for item in items if item.offer.capacity is not None),
+            shared=(item.offer.draws_on for item in items if item.offer.capacity is not None),
             dry_run=dry_run,
         )
         if isinstance(receipt.body, events.ReservationRefused):

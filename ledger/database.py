@@ -11,10 +11,14 @@ UNREACHABLE = (
     asyncpg.PostgresConnectionError,
     asyncpg.OperatorInterventionError,
     asyncpg.InsufficientResourcesError,
+    asyncpg.ReadOnlySQLTransactionError,
+    asyncpg.TransactionRollbackError,
+    asyncpg.LockNotAvailableError,
+    asyncpg.PostgresSystemError,
     asyncpg.InterfaceError,
     asyncpg.InternalClientError,
 )
-"""What a call raises while the server is down or starting. The call may or may not have run."""
+"""Raised while the server is down, starting or failing over. The call may or may not have run."""
 
 
 async def connect(url: str, *, size: int = 8) -> Pool:
@@ -22,4 +26,7 @@ async def connect(url: str, *, size: int = 8) -> Pool:
 
     async def leave_as_is(_: object) -> None: ...
 
-    return await asyncpg.create_pool(url, min_size=1, max_size=size, timeout=10, reset=leave_as_is)
+    # With no minimum, the pool doesn't reconnect on its own and log each failure in an outage.
+    pool = await asyncpg.create_pool(url, min_size=0, max_size=size, timeout=10, reset=leave_as_is)
+    async with pool.acquire():
+        return pool

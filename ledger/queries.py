@@ -126,28 +126,39 @@ class Queries:
         return None if recorded is None else Goals.model_validate_json(recorded)
 
     async def taken_by_others(
-        self, trip: str, offers: Sequence[str], first: dt.date, last: dt.date
+        self,
+        trip: str,
+        allotments: Sequence[str],
+        first: dt.date,
+        last: dt.date,
+        *,
+        settled_only: bool = False,
     ) -> dict[tuple[str, dt.date], int]:
-        """Units by offer and date. What the trip has itself is still open to it."""
+        """Units by allotment and date. What the trip has itself is still open to it.
+
+        `settled_only` also leaves out what trips that are still planning may yet give back.
+        """
         rows = await self._pool.fetch(
             """
-            SELECT offer, date, sum(units) FROM (
-                SELECT offer, date, units FROM wayhold.uptake
+            SELECT allotment, date, sum(units) FROM (
+                SELECT allotment, date, units FROM wayhold.uptake
                 UNION ALL
-                SELECT offer, night, -units
+                SELECT allotment, night, -units
                 FROM wayhold.reservations, wayhold.dates(date, nights) night
-                WHERE trip = $1 AND wayhold.is_live(state)
+                WHERE trip = ANY ($1::text || ARRAY(
+                        SELECT id FROM wayhold.trips WHERE $5 AND status = 'planning'))
+                    AND (state = 'reserved' OR (trip = $1 AND wayhold.is_live(state)))
             ) shares
-            WHERE offer = ANY ($2) AND date BETWEEN $3 AND $4 GROUP BY offer, date
+            WHERE allotment = ANY ($2) AND date BETWEEN $3 AND $4 GROUP BY allotment, date
             """,
-            *(trip, offers, first, last),
+            *(trip, allotments, first, last, settled_only),
         )
-        return {(offer, date): units for offer, date, units in rows}
+        return {(allotment, date): units for allotment, date, units in rows}
 
     async def history(self, trip: str, after: int = 0) -> AsyncIterator[Event]:
         """The events after that seq, oldest first."""
         last = (await self.head(trip)).seq
-        for start in range(after, last, PAGE):
+        for start in range(max(after, 0), last, PAGE):
             rows = await self._pool.fetch(
                 """
                 SELECT wayhold.envelope(e) || jsonb_build_object('hash', encode(hash, 'hex'))

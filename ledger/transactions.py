@@ -65,12 +65,12 @@ class Transactions:
     async def run(
         self, command: Command, *, shared: Iterable[str] = (), dry_run: bool = False
     ) -> Receipt:
-        """`shared` names the finite offers that the command takes."""
+        """`shared` names the finite allotments that the command draws on."""
         text = to_json(command.for_database()).decode()
         # Commands for the same rows would only abort each other, so within a process they queue.
         # A lock in the database wouldn't help: the snapshot is taken before it is granted.
         async with AsyncExitStack() as turns:
-            for row in (f"trip {command.trip}", *(f"offer {id}" for id in sorted(set(shared)))):
+            for row in (f"trip {command.trip}", *(f"allotment {id}" for id in sorted(set(shared)))):
                 await turns.enter_async_context(self._turns.setdefault(row, asyncio.Lock()))
             for attempt in range(MAX_ATTEMPTS):
                 self.attempts += 1
@@ -79,6 +79,10 @@ class Transactions:
                 except (asyncpg.SerializationError, asyncpg.DeadlockDetectedError):
                     self.collisions += 1
                     await asyncio.sleep(random.uniform(0, min(LONGEST_PAUSE, 0.001 * 2**attempt)))
+                except asyncpg.ReadOnlySQLTransactionError:
+                    # After a failover these connections lead to what is now a standby.
+                    await self._pool.expire_connections()
+                    raise
                 except asyncpg.NoDataFoundError:
                     raise UnknownTrip(command.trip) from None
                 else:

@@ -90,7 +90,7 @@ CREATE TABLE wayhold.reservations (
     state text NOT NULL CHECK (state IN (
         'reserved', 'holding', 'held', 'confirming', 'confirmed', 'cancelling', 'cancelled',
         'rejected', 'expired', 'releasing', 'released')),
-    offer text NOT NULL,
+    allotment text NOT NULL,  -- the rooms or seats that its offer sells, maybe with other offers
     kind text NOT NULL,
     mode text,
     date date NOT NULL,
@@ -120,19 +120,19 @@ CREATE TABLE wayhold.claims (
 );
 
 CREATE TABLE wayhold.capacity (
-    offer text NOT NULL,
+    allotment text NOT NULL,
     date date NOT NULL,
     taken integer NOT NULL,
-    PRIMARY KEY (offer, date)
+    PRIMARY KEY (allotment, date)
 ) WITH (fillfactor = 50);
 
 -- An import can give a capacity to an offer that had none. What was reserved before still counts.
-CREATE INDEX ON wayhold.reservations (offer, date) WHERE NOT counted AND wayhold.is_live(state);
+CREATE INDEX ON wayhold.reservations (allotment, date) WHERE NOT counted AND wayhold.is_live(state);
 
 CREATE VIEW wayhold.uptake AS
-    SELECT offer, date, taken AS units FROM wayhold.capacity
+    SELECT allotment, date, taken AS units FROM wayhold.capacity
     UNION ALL
-    SELECT offer, night, units FROM wayhold.reservations, wayhold.dates(date, nights) night
+    SELECT allotment, night, units FROM wayhold.reservations, wayhold.dates(date, nights) night
     WHERE NOT counted AND wayhold.is_live(state);
 
 CREATE VIEW wayhold.holdings AS

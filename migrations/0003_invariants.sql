@@ -46,11 +46,12 @@ BEGIN
         IF NOT FOUND THEN
             PERFORM wayhold.refuse('offer_changed', named);
         ELSIF (offer.revision, offer.kind, offer.price, offer.currency, offer.capacity,
-               offer.serves, offer.min_nights, offer.mode, offer.venue)
+               offer.serves, offer.min_nights, offer.mode, offer.venue, offer.allotment)
             IS DISTINCT FROM ((quoted->>'revision')::integer, quoted->>'kind',
                 (quoted->'price'->>'minor')::bigint, quoted->'price'->>'currency',
                 (quoted->>'capacity')::integer, (quoted->>'serves')::integer,
-                (quoted->>'min_nights')::integer, quoted->>'mode', quoted->>'venue')
+                (quoted->>'min_nights')::integer, quoted->>'mode', quoted->>'venue',
+                quoted->>'allotment')
         THEN
             PERFORM wayhold.refuse('offer_changed',
                 named || jsonb_build_object('price', wayhold.money(offer.price, offer.currency)));
@@ -109,7 +110,8 @@ BEGIN
             'offer', over.offer->'id', 'name', over.offer->'name', 'date', over.night,
             'wanted', over.units,
             'left', greatest(0, (over.offer->>'capacity')::integer - sum(units) + over.units)))
-        FROM wayhold.uptake WHERE offer = over.offer->>'id' AND date = over.night
+        FROM wayhold.uptake
+        WHERE allotment = coalesce(over.offer->>'allotment', over.offer->>'id') AND date = over.night
         HAVING sum(units) > (over.offer->>'capacity')::integer;
     END LOOP;
 END $$;

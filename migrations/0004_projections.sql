@@ -16,9 +16,9 @@ BEGIN
 
     -- In key order, so that trips sharing several offers can't deadlock.
     INSERT INTO wayhold.capacity AS c
-    SELECT offer, night, sign * sum(units) FROM unnest(moved), wayhold.dates(date, nights) night
-    WHERE counted GROUP BY offer, night ORDER BY offer, night
-    ON CONFLICT (offer, date) DO UPDATE SET taken = c.taken + excluded.taken;
+    SELECT allotment, night, sign * sum(units) FROM unnest(moved), wayhold.dates(date, nights) night
+    WHERE counted GROUP BY allotment, night ORDER BY allotment, night
+    ON CONFLICT (allotment, date) DO UPDATE SET taken = c.taken + excluded.taken;
 END $$;
 
 CREATE FUNCTION wayhold.project_reservations(e wayhold.events) RETURNS void
@@ -29,7 +29,8 @@ DECLARE
 BEGIN
     WITH inserted AS (
         INSERT INTO wayhold.reservations AS r
-        SELECT e.trip, id, e.seq, (e.cause->>'day')::integer, 'reserved', item->'offer'->>'id',
+        SELECT e.trip, id, e.seq, (e.cause->>'day')::integer, 'reserved',
+            coalesce(item->'offer'->>'allotment', item->'offer'->>'id'),
             item->'offer'->>'kind', item->'offer'->>'mode', date, nights, units,
             (item->'offer'->'price'->>'minor')::bigint * units * nights,
             item->'offer'->>'capacity' IS NOT NULL, item

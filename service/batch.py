@@ -1,7 +1,6 @@
 """Planning many trips from JSON Lines."""
 
 import asyncio
-from collections import deque
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import dataclass
 from typing import BinaryIO
@@ -76,20 +75,28 @@ async def plan_batch(
         query = line.query if isinstance(line.query, str) else None
         return Answer(number, idx, query, await plan(place, line.asked()))
 
-    pending: deque[asyncio.Task[Answer]] = deque()
-    source = enumerate(_parse(lines), start=1)
+    pending: asyncio.Queue[asyncio.Future[Answer] | None] = asyncio.Queue(READ_AHEAD)
+
+    async def read_on() -> None:
+        source = enumerate(_parse(lines), start=1)
+        try:
+            # In a thread, so that answers go out while a pipe is waiting for its next line.
+            while following := await asyncio.to_thread(next, source, None):
+                place, (number, line) = following
+                await pending.put(asyncio.create_task(answer(place, number, line)))
+        finally:
+            await pending.put(None)
+
+    reader = asyncio.create_task(read_on())
     try:
-        # In a thread, so that trips move on while a pipe is waiting for its next line.
-        while following := await asyncio.to_thread(next, source, None):
-            place, (number, line) = following
-            pending.append(asyncio.create_task(answer(place, number, line)))
-            while pending and (pending[0].done() or len(pending) >= READ_AHEAD):
-                yield await pending.popleft()
-        while pending:
-            yield await pending.popleft()
+        while task := await pending.get():
+            yield await task
+        await reader
     finally:
-        for task in pending:
-            task.cancel()
+        reader.cancel()
+        while not pending.empty():
+            if task := pending.get_nowait():
+                task.cancel()
 
 
 def _parse(lines: BinaryIO) -> Iterator[tuple[int, Line | Unclear]]:

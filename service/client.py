@@ -5,6 +5,7 @@ import base64
 import datetime as dt
 import getpass
 import hashlib
+import json
 import secrets
 import time
 from collections.abc import AsyncIterator
@@ -139,8 +140,10 @@ class Wayhold:
     async def _open(
         self, id: str, asked: str | Request, objective: Objective, *, keyed: bool
     ) -> Unclear | None:
-        said = asked if isinstance(asked, str) else asked.model_dump_json(exclude_defaults=True)
-        said = said.encode(errors="replace").decode()
+        if isinstance(asked, Request):
+            said = json.dumps(asked.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
+        else:
+            said = asked.encode(errors="replace").decode()
         # A known key is answered without reading again: "next Friday" may have moved since.
         if keyed:
             with suppress(UnknownTrip):

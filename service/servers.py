@@ -10,6 +10,7 @@ import asyncpg
 from wayhold.ledger import database, schema
 from wayhold.ledger.transactions import LedgerBusy
 from wayhold.service.settings import Settings
+from wayhold.service.stack.errors import StackError
 from wayhold.service.stack.local import LocalStack
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ Result = TypeVar("Result")
 Notify = Callable[[str], None]
 
 PATIENCE_SECONDS = 60
+SILENCE_SECONDS = 20
 
 
 class Unavailable(ConnectionError):
@@ -37,6 +39,18 @@ async def migrate(settings: Settings, notify: Notify | None = None) -> list[str]
     url = settings.database_url or (await LocalStack(settings, notify).up()).database_url
     await (await open_pool(url)).close()
     return await schema.migrate(url)
+
+
+async def _in_time(call: Awaitable[Result]) -> Result:
+    """Doesn't wait for a late call to end: on a silent connection, cancelling hangs as well."""
+    task = asyncio.ensure_future(call)
+    try:
+        done, _ = await asyncio.wait([task], timeout=SILENCE_SECONDS)
+    finally:
+        task.cancel()
+    if not done:
+        raise TimeoutError("the server is silent")
+    return task.result()
 
 
 class Servers:
@@ -100,7 +114,10 @@ class Servers:
                 RPCStatusCode.UNAUTHENTICATED,
             )
             if error.status in lasting:
-                raise Unavailable(f"Temporal refused to start trip {trip}: {error}") from error
+                raise Unavailable(
+                    f"trip {trip} is recorded and will be planned, but Temporal refused"
+                    f" this client: {error}"
+                ) from error
             return False
         return True
 
@@ -113,7 +130,11 @@ class Servers:
         """Restarts what has died in the local stack. Many waiting trips share one attempt."""
         async with self._turn:
             if self._stack and time.monotonic() - self._healed > 1:
-                await self._stack.heal()
+                try:
+                    await self._stack.heal()
+                except StackError:
+                    # Another process may have died while this one was starting.
+                    await self._stack.heal()
                 self._healed = time.monotonic()
                 if (address := self._stack.endpoints().temporal_address) != self._address:
                     self._address, self._temporal = address, None
@@ -123,7 +144,7 @@ class Servers:
         deadline = time.monotonic() + PATIENCE_SECONDS
         while True:
             try:
-                return await call()
+                return await _in_time(call())
             except Unavailable:
                 raise
             except (*database.UNREACHABLE, LedgerBusy) as error:

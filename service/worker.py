@@ -4,7 +4,8 @@ import asyncio
 import gc
 import logging
 import signal
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
 from datetime import timedelta
 from typing import Any
 
@@ -15,7 +16,7 @@ from temporalio.worker.workflow_sandbox import SandboxedWorkflowRunner, SandboxR
 from wayhold.activities.bargaining import Bargaining
 from wayhold.activities.retries import Retries
 from wayhold.activities.search import Search
-from wayhold.activities.signatures import TASK_SECONDS
+from wayhold.activities.signatures import EXPLAIN, TASK_SECONDS
 from wayhold.activities.waking import Sweeper
 from wayhold.inventory.catalogue import Catalogue
 from wayhold.ledger import database, schema
@@ -50,14 +51,15 @@ TUNING: dict[str, Any] = {
 }
 
 
-def build(client: Client, pool: database.Pool, settings: Settings) -> Worker:
+@asynccontextmanager
+async def working(client: Client, pool: database.Pool, settings: Settings) -> AsyncIterator[None]:
     # Models build their schemas on first use, which solver threads must not race to do.
     for model in _family(Value):
         model.model_rebuild()
     queries = Queries(pool)
     search = Search(Catalogue(pool), queries)
     bargaining = Bargaining(Ledger(pool), queries, search, settings.max_rounds)
-    return Worker(
+    trips = Worker(
         client,
         task_queue=settings.task_queue,
         workflows=WORKFLOWS,
@@ -65,6 +67,15 @@ def build(client: Client, pool: database.Pool, settings: Settings) -> Worker:
         interceptors=[Retries()],
         **TUNING,
     )
+    explanations = Worker(
+        client,
+        task_queue=settings.task_queue + EXPLAIN.lane,
+        activities=[bargaining.explain],
+        interceptors=[Retries()],
+        **TUNING,
+    )
+    async with trips, explanations:
+        yield
 
 
 def _family(model: type[Value]) -> Iterator[type[Value]]:
@@ -87,7 +98,7 @@ async def serve(settings: Settings) -> None:
         stop = asyncio.Event()
         for number in (signal.SIGTERM, signal.SIGINT):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        async with build(client, pool, settings), asyncio.TaskGroup() as tasks:
+        async with working(client, pool, settings), asyncio.TaskGroup() as tasks:
             # What start-up loaded lives for good; scanning it again would pause trips.
             gc.freeze()
             log.info("working on task queue %s", settings.task_queue)

@@ -55,8 +55,11 @@ class Town:
     async def events(self, trip):
         return [event async for event in self.client.history(trip)]
 
+    def workflow(self, trip):
+        return self.temporal.get_workflow_handle(f"{self.settings.task_queue}-{trip.id}")
+
     def worker(self):
-        return worker.build(self.temporal, self.pool, self.settings)
+        return worker.working(self.temporal, self.pool, self.settings)
 
 
 @asynccontextmanager
@@ -86,11 +89,11 @@ async def assert_nothing_twice_or_dangling(pool):
                 <> ARRAY(SELECT jsonb_array_elements_text(e.payload->'reservations') ORDER BY 1)"""
     )
     assert not await pool.fetch(
-        """SELECT offer, date FROM (
-            SELECT offer, date, taken FROM wayhold.capacity
+        """SELECT allotment, date FROM (
+            SELECT allotment, date, taken FROM wayhold.capacity
             UNION ALL
-            SELECT offer, date + n, -units
+            SELECT allotment, date + n, -units
             FROM wayhold.reservations, generate_series(0, nights - 1) n
             WHERE state = 'held' AND counted) shares
-        GROUP BY offer, date HAVING sum(taken) <> 0"""
+        GROUP BY allotment, date HAVING sum(taken) <> 0"""
     )

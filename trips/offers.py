@@ -83,12 +83,19 @@ class Terms(Value):
     """0 means unrated."""
     capacity: int | None = Field(default=None, ge=0)
     """Units on each date, shared between all trips. None is unlimited."""
+    allotment: str | None = None
+    """Offers that sell the same rooms or seats, say in two seasons, share this. None: its own."""
     first_day: dt.date | None = None
     last_day: dt.date | None = None
     weekdays: tuple[int, ...] | None = None
     """Monday is 0. None is every day."""
     cancellation: Cancellation | None = None
     """None where the supplier states no terms."""
+
+    @property
+    def draws_on(self) -> str:
+        """What its units are counted against."""
+        return self.allotment or self.id
 
     def units(self, travellers: int) -> int:
         return -(-travellers // self.serves)

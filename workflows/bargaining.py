@@ -17,6 +17,8 @@ from wayhold.activities.signatures import (
 from wayhold.workflows.day import DayWorkflow
 from wayhold.workflows.steps import quick, slow
 
+LONGEST_PAUSE_SECONDS = 5
+
 
 async def bargain(trip: str, duty: Duty) -> bool:
     """False if the rounds run out before the trip is settled."""
@@ -29,6 +31,10 @@ async def bargain(trip: str, duty: Duty) -> bool:
             case Verdict.UNSAT:
                 if await slow(EXPLAIN, round):
                     return True
+                # A rival that is still planning is in the way. Having let go of everything, each
+                # waits a different time, so that they don't split the last seats again.
+                longest = min(LONGEST_PAUSE_SECONDS, 0.25 * (number - first + 1))
+                await workflow.sleep(workflow.random().uniform(0.05, longest))
             case Verdict.INVALID:
                 await quick(CHECKPOINT, round)
     return False
@@ -36,9 +42,9 @@ async def bargain(trip: str, duty: Duty) -> bool:
 
 async def _play(round: RoundRef) -> Verdict:
     goals = await slow(COORDINATE, round)
+    await _roll_back(round, goals.undo, "goals")
     if goals.verdict:
         return goals.verdict
-    await _roll_back(round, goals.undo, "new-goals")
     reports = await asyncio.gather(*(_plan_day(round, day) for day in goals.rerun))
     if any(report.infeasible for report in reports):
         return Verdict.INVALID
@@ -51,7 +57,7 @@ async def _plan_day(round: RoundRef, day: int) -> DayReport:
     return await workflow.execute_child_workflow(
         DayWorkflow.run,
         DayRef(round=round, day=day),
-        id=f"trip-{round.trip}-round-{round.number}-day-{day}",
+        id=f"{workflow.info().workflow_id}-round-{round.number}-day-{day}",
         task_timeout=timedelta(seconds=TASK_SECONDS),
     )
 

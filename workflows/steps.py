@@ -31,6 +31,7 @@ async def slow(step: Step[Argument, Result], argument: Argument) -> Result:
         step.name,
         argument,
         result_type=step.result,
+        task_queue=workflow.info().task_queue + step.lane,
         start_to_close_timeout=timedelta(minutes=15),
         heartbeat_timeout=timedelta(seconds=TASK_SECONDS),
         retry_policy=RETRY,

@@ -25,7 +25,7 @@ def lines(trip: Trip) -> Iterator[str]:
     else:
         for number, day in enumerate(trip.days, start=1):
             yield f"Day {number}, {wording.date(day.date)}"
-            yield from _timetable(day)
+            yield from _timetable(day, trip)
         yield ""
         yield from _totals(trip)
 
@@ -46,14 +46,17 @@ def _understood(trip: Trip) -> Iterator[str]:
             yield f"{title}: {'; '.join(wishes)}"
 
 
-def _timetable(day: Day) -> Iterator[str]:
+def _timetable(day: Day, trip: Trip) -> Iterator[str]:
     slots = {item.slot for item in day.items}
     for item in day.items:
         yield (
             f"  {_times(item, day.date):<15} {wording.label(item):<9} {item.price!s:>9}  "
             f"{item.name.strip()} ({wording.details(item)})"
         )
-    if clock.Slot.TRANSPORT not in slots:
+    legs = (item for item in trip.items if isinstance(item.offer, Leg))
+    if any(leg.starts.date() < day.date < leg.ends.date() for leg in legs):
+        yield f"  {'':<15} In transit"
+    elif clock.Slot.TRANSPORT not in slots:
         gaps = [meal.value for meal in clock.MEALS if meal not in slots]
         gaps += ["sight"] * slots.isdisjoint(clock.SIGHTS)
         if gaps:

@@ -8,6 +8,8 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from importlib import import_module
 from pathlib import Path
 
+from asyncpg import PostgresError
+
 from wayhold import service
 from wayhold.interfaces.cli.output import Exit, notice
 from wayhold.service import Objective, Status
@@ -17,7 +19,7 @@ BAD_INPUT = (
     *(service.BadInventory, service.SettingsError, service.UnknownTrip),
     *(FileNotFoundError, IsADirectoryError, NotADirectoryError, UnicodeDecodeError),
 )
-FAILURES = (OSError, service.SchemaMismatch, StackError)
+FAILURES = (OSError, PostgresError, service.SchemaMismatch, StackError)
 
 
 def parser() -> ArgumentParser:

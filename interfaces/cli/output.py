@@ -23,7 +23,7 @@ def print_lines(lines: Iterable[str]) -> None:
 
 def print_json(data: object, indent: int | None = None) -> None:
     """JSON is UTF-8, whatever the terminal's encoding."""
-    sys.stdout.buffer.write(to_json(data, indent=indent) + b"\n")
+    sys.stdout.buffer.write(to_json(data, indent=indent, inf_nan_mode="null") + b"\n")
     sys.stdout.buffer.flush()
 
 

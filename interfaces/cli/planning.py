@@ -1,5 +1,6 @@
 """`wayhold plan`."""
 
+import signal
 import sys
 from argparse import Namespace
 from contextlib import AbstractContextManager, nullcontext
@@ -15,7 +16,7 @@ from wayhold.service.requests import MAX_BYTES, parse_request
 
 
 async def plan(args: Namespace) -> Exit:
-    if args.batch:
+    if args.batch is not None:
         return await _batch(args)
     asked = _asked(args)
     result = asked if isinstance(asked, Unclear) else await _plan(asked, args)
@@ -38,7 +39,7 @@ def _open(name: str) -> AbstractContextManager[BinaryIO]:
 
 
 def _asked(args: Namespace) -> str | Request | Unclear:
-    if args.request:
+    if args.request is not None:
         with _open(args.request) as file:
             return parse_request(file.read(MAX_BYTES + 1))
     return sys.stdin.read(MAX_BYTES) if args.text == "-" else str(args.text)
@@ -64,6 +65,8 @@ async def _plan(asked: str | Request, args: Namespace) -> Trip | Unclear:
 
 
 async def _batch(args: Namespace) -> Exit:
+    # A read from a terminal or pipe can't be cancelled, and every answer so far has been flushed.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     with _open(args.batch) as lines:
         async with Wayhold.connect(notify=notice) as client:
             objective, wait = Objective(args.objective), not args.no_wait

@@ -60,11 +60,11 @@ class Shop:
         offer = kind(id=id, price=Money.of(price, currency), **terms)
         await self.pool.execute(
             """INSERT INTO wayhold.offers (id, source, kind, name, city, price, currency, serves,
-                capacity, min_nights, mode, venue)
-            VALUES ($1, 'test', $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)""",
+                capacity, min_nights, mode, venue, allotment)
+            VALUES ($1, 'test', $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)""",
             *(id, offer.kind, offer.name, offer.city, offer.price.minor, currency, offer.serves),
             offer.capacity,
-            *(getattr(offer, term, None) for term in ("min_nights", "mode", "venue")),
+            *(getattr(offer, term, None) for term in ("min_nights", "mode", "venue", "allotment")),
         )
         return offer
 

@@ -156,3 +156,11 @@ async def test_an_item_must_fit_the_trip_the_day_the_slot_and_the_party(shop):
     ):
         assert isinstance(await trip.reserve(misfit), no.Misfit), misfit
     assert isinstance(await trip.round.reserve(1, [item(meal, day=2, travellers=2)]), no.Misfit)
+
+
+async def test_offers_of_one_allotment_share_its_capacity(shop):
+    old, new = [await shop.stay(80, capacity=1, allotment="the attic") for _ in range(2)]
+    await (await shop.open()).reserve(item(old))
+    late = await shop.open()
+    assert isinstance(await late.reserve(item(new)), no.SoldOut)
+    assert isinstance(await late.reserve(item(new, day=2)), Reserved)

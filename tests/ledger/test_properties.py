@@ -117,7 +117,7 @@ async def test_concurrent_clients_never_break_an_invariant(shop, seed):
                 taken.update({(each.offer, date): each.units for date in each.dates})
     assert all(units <= offer.capacity for (offer, _), units in taken.items())
     rows = await shop.pool.fetch(
-        "SELECT * FROM wayhold.capacity WHERE offer = ANY ($1) AND taken <> 0",
+        "SELECT * FROM wayhold.capacity WHERE allotment = ANY ($1) AND taken <> 0",
         [offer.id for offer in offers],
     )
     assert {(offer, date): units for offer, date, units in rows} == {

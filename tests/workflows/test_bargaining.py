@@ -8,8 +8,14 @@ from temporalio.worker import Replayer
 from tests.ledger.chain import assert_chained
 from tests.town import assert_nothing_twice_or_dangling, request, visit, write_inventory
 from wayhold.activities import bargaining, retries
+from wayhold.inventory.catalogue import Catalogue
+from wayhold.ledger.commands import Ledger
+from wayhold.ledger.events import TripFailed, TripHeld
+from wayhold.ledger.words import Words
 from wayhold.planning import coordinator
 from wayhold.service import Money, narrate, worker
+from wayhold.trips.clock import at
+from wayhold.trips.itinerary import Item
 
 LAST_ROOM = ("Lark Inn,100,1", "Heron Hotel,150,")
 
@@ -38,7 +44,7 @@ async def test_each_day_reserves_in_a_child_workflow_of_its_own(town, tmp_path):
     assert {item.state for item in trip.items} == {"held"}
     events = await town.events(trip.id)
     assert {e.cause.workflow for e in events if e.type == "day_reserved"} == {
-        f"trip-{trip.id}-round-1-day-{day}" for day in (1, 2, 3, 4)
+        f"{town.settings.task_queue}-{trip.id}-round-1-day-{day}" for day in (1, 2, 3, 4)
     }
     assert_chained(event.model_dump_json() for event in events)
 
@@ -55,7 +61,7 @@ async def test_a_room_that_sells_out_is_reported_and_only_its_day_is_redone(town
     assert "Lark Inn is sold out" in narrate(report)
     assert steps(events, "day_reserved") == [(1, 2), (1, 3), (1, 4), (2, 1)]
 
-    handle = town.temporal.get_workflow_handle(f"trip-{trip.id}")
+    handle = town.workflow(trip)
     await handle.result()
     history = await handle.fetch_history()
     replayer = Replayer(
@@ -200,3 +206,38 @@ async def test_a_trip_whose_city_leaves_the_inventory_fails_and_names_it(idle_to
         trip = await idle_town.client.wait(trip.id)
     assert trip.status == "failed"
     assert "Seattle" in trip.failure
+
+
+@pytest.mark.parametrize(("rival_ends", "status"), [("failed", "held"), ("held", "infeasible")])
+async def test_a_room_that_a_rival_has_only_reserved_makes_no_trip_infeasible(
+    town, tmp_path, rival_ends, status
+):
+    await town.client.import_inventory(write_inventory(tmp_path, ["Lark Inn,100,1"]))
+    asked = (await town.client.read(request())).request
+    (room,) = (await Catalogue(town.pool).search(asked)).stays
+    ledger = Ledger(town.pool)
+    await ledger.open("rival", asked, "best", Words(asked=""), "test")
+    rival = ledger.round("rival", 1, "test")
+    await rival.start()
+    noon = at(asked.start, 720)
+    night = Item(date=asked.start, slot="stay", offer=room, units=1, starts=noon, ends=noon)
+    (made,) = (await rival.reserve(1, [night])).reservations
+
+    trip = await cheapest(town, wait=False)
+    async for seen in town.client.watch(trip.id):
+        assert seen.status == "planning"
+        if seen.rounds > 1:
+            break
+    held = TripHeld(reservations=[made.id], total=night.price, proven=True)
+    await rival.settle(held if rival_ends == "held" else TripFailed(reason="test"))
+    assert (await town.client.wait(trip.id)).status == status
+
+
+async def test_two_trips_never_split_the_last_seats_between_them(town, tmp_path):
+    table = write_inventory(tmp_path) / "transport.csv"
+    header, *flights = table.read_text().splitlines()
+    table.write_text("\n".join([f"{header},capacity", *(f"{row},1" for row in flights)]))
+    await town.client.import_inventory(tmp_path)
+    trips = await gather(*(cheapest(town, request(nights=1)) for _ in range(5)))
+    assert Counter(trip.status for trip in trips) == {"held": 1, "infeasible": 4}
+    await assert_nothing_twice_or_dangling(town.pool)

@@ -1,14 +1,17 @@
 import asyncio
 import io
 import json
+import os
 from dataclasses import replace
 
+import asyncpg
 import pytest
 
 from tests.town import START, request, write_inventory
+from wayhold.activities.retries import TRIES_FOR_A_FAULT
 from wayhold.ledger.commands import Ledger
 from wayhold.ledger.words import Words
-from wayhold.service import KeyConflict, Unavailable, Wayhold, sweep
+from wayhold.service import KeyConflict, Money, Unavailable, Wayhold, servers, sweep
 from wayhold.service.batch import plan_batch
 
 TEXT = f"Denver to Austin for 2 nights from {START}"
@@ -60,7 +63,7 @@ async def test_the_sweep_finds_a_trip_whose_client_died_before_waking_it(town):
 async def test_stopping_the_workflow_does_not_lose_the_trip(town, gap, stop):
     trip = await town.client.plan(TEXT, wait=False)
     async with gap:
-        await getattr(town.temporal.get_workflow_handle(f"trip-{trip.id}"), stop)()
+        await getattr(town.workflow(trip), stop)()
     assert (await town.client.wait(trip.id)).status == "held"
 
 
@@ -99,3 +102,61 @@ async def test_a_batch_answers_every_line_in_order_and_loses_none_to_a_bad_one(t
     assert "Line 2 is not a JSON object" in answers[1].result.questions[0]
     assert "Line 4 is over the limit" in answers[2].result.questions[0]
     assert await run() == answers
+
+
+async def test_a_batch_answers_a_line_before_the_next_one_comes(town):
+    read_end, write_end = os.pipe()
+    with os.fdopen(read_end, "rb") as lines, os.fdopen(write_end, "wb", buffering=0) as pipe:
+        answers = plan_batch(town.client, lines)
+        pipe.write(json.dumps({"query": TEXT}).encode() + b"\n")
+        assert (await asyncio.wait_for(anext(answers), 60)).result.status == "held"
+        pipe.close()
+        assert [answer async for answer in answers] == []
+
+
+async def test_equal_requests_share_a_key_whatever_their_order(town):
+    caps = [("meal", Money.of(900, "USD")), ("stay", Money.of(900, "USD"))]
+    first, second = [
+        await town.client.plan(request(caps=dict(c)), key="k") for c in (caps, caps[::-1])
+    ]
+    assert first.id == second.id
+
+
+async def test_a_trip_sent_to_a_queue_with_no_worker_is_planned_from_another(town):
+    async with Wayhold.connect(replace(town.settings, task_queue="typo")) as mistaken:
+        trip = await mistaken.plan(TEXT, wait=False)
+    assert (await town.client.wait(trip.id)).status == "held"
+
+
+async def test_a_wrong_namespace_opens_no_trip(idle_town, monkeypatch):
+    monkeypatch.setenv("TEMPORAL_NAMESPACE", "nope")
+    with pytest.raises(Unavailable, match="nope"):
+        await idle_town.client.plan(TEXT)
+    assert [trip async for trip in idle_town.client.trips()] == []
+
+
+async def test_a_database_that_is_read_only_for_a_while_fails_no_trip(idle_town):
+    trip = await idle_town.client.plan(TEXT, wait=False)
+    admin = await asyncpg.connect(idle_town.settings.database_url)
+    database = await admin.fetchval("SELECT current_database()")
+    await admin.execute(f"ALTER DATABASE {database} SET default_transaction_read_only = on")
+    await idle_town.pool.expire_connections()
+    async with idle_town.worker():
+        attempts = 0
+        while attempts <= TRIES_FOR_A_FAULT:
+            await asyncio.sleep(0.1)
+            described = (await idle_town.workflow(trip).describe()).raw_description
+            attempts = max((each.attempt for each in described.pending_activities), default=0)
+        await admin.execute(f"ALTER DATABASE {database} RESET default_transaction_read_only")
+        await admin.close()
+        assert (await idle_town.client.wait(trip.id)).status == "held"
+
+
+async def test_a_call_that_gets_no_answer_is_given_up(idle_town, monkeypatch):
+    trip = await idle_town.client.plan(TEXT, wait=False)
+    monkeypatch.setattr(servers, "SILENCE_SECONDS", 0.2)
+    monkeypatch.setattr(servers, "PATIENCE_SECONDS", 0.5)
+    async with idle_town.pool.acquire() as blocker, blocker.transaction():
+        await blocker.execute("LOCK wayhold.trips")
+        with pytest.raises(Unavailable, match="silent"):
+            await idle_town.client.trip(trip.id)
