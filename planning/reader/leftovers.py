@@ -136,6 +136,8 @@ def _excuse(text: Text) -> None:
         if len(signature) <= 3 and (len(signature) == 1 or all(names)):
             for word in signature:
                 word.used |= word.tag == "UNKNOWN" and closing.next is not word
+    for found in find(text, "among|of the NUM MARK|EDGE|are|is"):
+        use(found.last.prev)  # `Two of the six`
     for token in text.every("UNKNOWN"):
         if _only_joins(token) or _gives_reason(token):
             use(token)
@@ -153,6 +155,8 @@ def _only_joins(word: Token) -> bool:
     target = word.after("to|from|toward|towards|into|through|off|out|between|at|within|a|the|of|on")
     if target.tag == "CITIES" and word.next is target:
         return word.prev.among("to|will|and") or word.word.endswith("ing")
+    if word.among("running"):
+        return target.tag == "DATE" or word.after("from|for").among("DATE|NUM")
     if word.among("safe"):
         return word.after("for").tag == "CHILD"
     if word.next.among("budget"):

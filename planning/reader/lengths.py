@@ -58,7 +58,7 @@ def read_lengths(draft: Draft, route: Route) -> list[Claim]:
 def _is_rate(found: Match) -> bool:
     """`A night` is a price's unit, and `Thai one night` an occasion, unlike `a night in Austin`."""
     is_article = found.first.among("a|an") and found["unit"].among("day|night")
-    is_article |= found.first.word == "one" and found.first.prev.tag == "CUISINE"
+    is_article |= found.first.word == "one" and found.first.prev.among("CUISINE|UNKNOWN")
     return is_article and not found.last.next.among("in")
 
 

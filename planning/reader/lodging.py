@@ -11,7 +11,8 @@ from wayhold.trips.request import RoomWish
 ROOMS = "room|rooms|bedroom|bedrooms"
 HOMES = (
     "home|homes|house|houses|apartment|apartments|apt|flat|flats|condo|unit|units|place|places"
-    "|property|properties|airbnb|suite|suites"
+    "|property|properties|airbnb|suite|suites|residence|residences|dwelling|dwellings|villa|villas"
+    "|cabin|cabins|cottage|cottages|premises"
 )
 STAYS = (
     "accommodation|accommodations|accomodation|accomodations|lodging|lodgings|hotel|hotels|housing"
@@ -45,6 +46,7 @@ RULES = {
     ),
     HouseRule.VISITORS: (
         "outside? visitors|visitor|visitation|visitations",
+        "friends|people|family|relatives|guests can|may|could|to visit|come|stop me|us|by|over",
         "have|having|invite|inviting some|a|our|my|few* friends|people|guests|family|company over",
     ),
     HouseRule.CHILDREN: ("child|children|kid|kids|family|baby|toddler friendly|safe",),

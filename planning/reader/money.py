@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from wayhold.planning.reader.amounts import DOLLARS, KIND, KINDS, SPENDING
 from wayhold.planning.reader.draft import Draft
-from wayhold.planning.reader.negation import negator_of
+from wayhold.planning.reader.negation import PRAISE, negator_of
 from wayhold.planning.reader.patterns import find, match_at
 from wayhold.planning.reader.tokens import SEGMENT_ENDS, Text, Token, use
 from wayhold.planning.reader.wording import questions
@@ -100,7 +100,8 @@ def _read_amount(draft: Draft, token: Token, currency: str, trip: Trip) -> None:
     is_floor = (bound.tag == "MORE" and not negator) or token.next.word == "or more"
     # `No flights over $300` and `$20 a meal` limit single items, which a request can't do.
     one_leg = negator is not None and negator.next.tag == "MODE"
-    if is_floor or one_leg or "other" in per or ("room" in per and "night" not in per):
+    elsewhere = not named and _is_for_something_else(token, last)
+    if is_floor or one_leg or elsewhere or "other" in per or ("room" in per and "night" not in per):
         for word in filter(None, (*named, negator)):
             word.tag, word.used = "UNKNOWN", False
     elif outside := _excluded(last):
@@ -112,6 +113,16 @@ def _read_amount(draft: Draft, token: Token, currency: str, trip: Trip) -> None:
             word.used = word.tag != "ROOM"
         kind = kinds.pop() if len(kinds) == 1 else Kind.STAY if "night" in per else None
         _limit(draft, token, currency, kind, per - {"room"}, trip)
+
+
+def _is_for_something_else(amount: Token, last: Token) -> bool:
+    """`Parking max $20` and `$100 for souvenirs` are not the trip's budget."""
+    subject = amount.before("LESS|is|should|must|be|:")
+    heads = subject.prev.among(f"{SEGMENT_ENDS}|EDGE") or subject.opens_line
+    purpose = match_at(last.next, f"on|for UNKNOWN {SEGMENT_ENDS}|EDGE")
+    if subject.tag == "UNKNOWN" and heads and amount.prev.tag == "LESS":
+        return not subject.among(PRAISE)
+    return purpose is not None and not purpose.first.next.capital
 
 
 def _limit(

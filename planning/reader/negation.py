@@ -204,6 +204,8 @@ def _look_ahead(mention: Token) -> Verdict:
             return _verdict_of_predicate(mention, token, verb)
         elif token.among(AWAY) and (home := token.after("at|back")).among("home|behind"):
             return Verdict(Stance.REFUSE, (token, home))
+        elif token.among(AWAY) and token.next.among("with") and token.next.next.tag == "PERSON":
+            return Verdict(Stance.REFUSE, (token, token.next.next))
         elif token.used or not token.among("PLAIN|:"):
             break
         verb |= token.among(AUXILIARIES)

@@ -53,7 +53,12 @@ SIZES = {
         "solo|alone|lone|solitary|unaccompanied|independently",
         *("by myself", "on my own", "an individual"),
     ),
-    2: ("both of us", "duo|twosome", "a pair of? travelers|travellers|people|friends|us?"),
+    2: (
+        "both of us",
+        "us both",
+        "duo|twosome",
+        "a pair of? travelers|travellers|people|friends|us?",
+    ),
     3: ("trio|threesome",),
     4: ("quartet|foursome",),
 }
@@ -200,7 +205,7 @@ def _tag_totals(text: Text) -> None:
         counts_else = bare and (found.first.among("total") or found.last.next.among(UNITS))
         if not counts_else and not (found.last.among(MANY) and found.last.next.among("and")):
             text.merge(found.first, found.last, "TOTAL", whole(found["n"]))
-    for found in find(text, "we n=NUM are|will|would|want|need|have|plan"):
+    for found in find(text, "we n=NUM are|will|would|want|need|have|plan", "us n=NUM MARK"):
         text.merge(found.first, found["n"], "TOTAL", whole(found["n"]))
     for found in find(text, "me|myself +|plus n=NUM"):
         if found.last.next.among("MARK|EDGE") and (others := whole(found.last)):

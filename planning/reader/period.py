@@ -18,7 +18,7 @@ from wayhold.trips.request import MAX_NIGHTS
 OPENS = f"{LEAVES}|{STARTS}"
 CLOSES = (
     f"{RETURNS}|end|ends|ending|conclude|concludes|concluding|finish|finishes|finishing|until"
-    "|wrap|wrapping|checkout"
+    "|wrap|wraps|wrapping|culminate|culminates|culminating|terminate|terminates|checkout"
 )
 Period = tuple[dt.date, dt.date]
 

@@ -59,6 +59,7 @@ CHATTER = (
     "so far",
     "by the way",
     "on board",
+    "in tow",
     "aside|apart|other from|than that|this|these|those",
     "such as",
     "to save money",

@@ -53,6 +53,12 @@ def tag_places(draft: Draft) -> None:
     for first, last, form in spans_named(text, index):
         if first is last and _is_ordinary_word(text, first):
             continue
+        if first.prev.word in (
+            "away from",
+            "escape from",
+            "break from",
+        ) and not first.prev.prev.among("stay|keep|staying"):
+            text.rename(first.prev, first.prev, "from")  # One escapes from a place by leaving it.
         place = Place(tuple(names.cities.get(form, ())), names.regions.get(form))
         title = first.prev.prev if first.prev.among("of") else last.next
         if (
@@ -131,7 +137,7 @@ def _take_qualifier(draft: Draft, city: Token) -> None:
     else:
         named = first.among("UNKNOWN|PLAIN") and (first.capital or len(area) < 4 or marked)
         plausible = named and bool(state(area) or (marked and country(area)))
-    if first.opens_line or not plausible:
+    if first.opens_line or first.joined or not plausible:
         return
     inside = tuple(own for own in city.value.cities if draft.names.lies_in(own, area))
     next_stop = first.tag == "PLACE" and (first.value.cities or "CITIES" in text.present)
@@ -196,7 +202,7 @@ def role_of(token: Token, started: bool = False) -> Role:
         return "to"
     if _is_left(token, lead, verb):
         return "from"
-    if lead.among("in") and verb.among("PERSON|TOTAL") and verb.prev.among("am|are"):
+    if lead.among("in") and verb.among("PERSON|TOTAL") and verb.before("a").among("am|are|is"):
         return "start"
     if lead.among("in|at") and (verb.among(f"{STARTS}|am|are|off|out") or is_setting_off(verb)):
         return "start"

@@ -67,7 +67,9 @@ def read_windows(draft: Draft) -> None:
         verbs = [t for t in context if t.among(f"{ARRIVES}|{HOME}|{DEPARTS}") or is_setting_off(t)]
         is_count = time.tag == "NUM" and (time.value > 24 or time.next.among(UNITS))
         # `Back at the pool by 5pm` is not about a leg.
-        strange = [t for t in context if t.among(f"UNKNOWN|{ANY_STAY}") and not t.used]
+        strange = [
+            t for t in context if t.among(f"UNKNOWN|{ANY_STAY}") and not (t.used or t in verbs)
+        ]
         if not verbs or is_count or (strange and strange[0].start > verbs[-1].start):
             continue
         negator = negator_of(found.first, "PLAIN|MODE|PLACE|DATE")
