@@ -5,7 +5,15 @@ from wayhold.planning.reader.lodging import ANY_STAY
 from wayhold.planning.reader.negation import MENTIONS, REASONS, Stance, Verdict
 from wayhold.planning.reader.patterns import find
 from wayhold.planning.reader.phrases import PLANS
-from wayhold.planning.reader.tokens import CLAUSE_ENDS, SEGMENT_ENDS, SUBJECTS, Text, Token, use
+from wayhold.planning.reader.tokens import (
+    CLAUSE_ENDS,
+    SEGMENT_ENDS,
+    STOPS,
+    SUBJECTS,
+    Text,
+    Token,
+    use,
+)
 
 HARMLESS = "PLAIN|MARK|LESS|MORE|EASY|FIX|SOFT|BEFORE|AFTER|one|first|second"
 OFFERS = f"{ANY_STAY.replace('|place|places', '')}|restaurant|restaurants|bed|beds|seats|class"
@@ -35,6 +43,12 @@ OPENERS = (
     "|am|are|is|it|really|looking|for|with|oh|plus|then|can|could|find|get|book|me|us|MARK|FIX|hope"
 )
 CLOSERS = "MARK|and|or|with|for|from|to|in|on|at|of|the|a|an|please|thanks|that|we|i|is|are|too|by"
+DESIRES = "want|wants|need|needs|require|prefer|like|love|must|should|keep|only"
+SERVICE = (
+    "plan|plans|planning|planned|itinerary|trip|journey|schedule|vacation|holiday|getaway|help"
+    "|assistance|advice|suggestions|recommendations|your|you|budget|cover|include|details|break"
+)
+"""A wish for one of these is the request itself."""
 NEEDS = (
     "need|needs|require|requires|must|want|wants|use|uses|allergic|allergy|allergies|wheelchair"
     "|disabled|disability|blind|deaf|crutches|stairs|vegan|vegans|vegetarian|vegetarians|celiac"
@@ -111,6 +125,12 @@ def _expose(draft: Draft) -> None:
     """Harmless words that make a wish where they stand."""
     for found in find(draft.text, *TELLING):
         found.first.tag = "UNKNOWN"
+    for sentence in _untouched_sentences(draft.text):
+        # `We want to stay with locals` has only everyday words, yet it asks for something.
+        cue = next((token for token in sentence if token.among(DESIRES)), None)
+        wanted = [token for token in cue.ahead() if token.tag != "MARK"] if cue else []
+        if wanted and not any(token.among(SERVICE) for token in wanted[:6]):
+            wanted[-1].tag = "UNKNOWN"
     if not any(wish.subject == "room_type" for wish in draft.wishes):
         for token in draft.text.every("privacy"):
             token.tag = "UNKNOWN"
@@ -118,6 +138,20 @@ def _expose(draft: Draft) -> None:
         rest = list(found.last.ahead(SEGMENT_ENDS))
         if rest and all(token.tag == "PLAIN" and not token.among("us|me|them") for token in rest):
             rest[-1].tag = "UNKNOWN"
+
+
+def _untouched_sentences(text: Text) -> list[list[Token]]:
+    """Those of harmless words only, of which no rule has used any."""
+    sentences: list[list[Token]] = [[]]
+    for token in text:
+        if token.opens_line or token.prev.among(STOPS):
+            sentences.append([])
+        sentences[-1].append(token)
+    return [
+        sentence
+        for sentence in sentences
+        if all(token.among("PLAIN|MARK") and not token.used for token in sentence)
+    ]
 
 
 def _excuse(text: Text) -> None:
@@ -136,8 +170,8 @@ def _excuse(text: Text) -> None:
         if len(signature) <= 3 and (len(signature) == 1 or all(names)):
             for word in signature:
                 word.used |= word.tag == "UNKNOWN" and closing.next is not word
-    for found in find(text, "among|of the NUM MARK|EDGE|are|is"):
-        use(found.last.prev)  # `Two of the six`
+    for found in find(text, "NUM? among|of the NUM MARK|EDGE|are|is"):
+        use(found.first, found.last.prev)  # `Two of the six`
     for token in text.every("UNKNOWN"):
         if _only_joins(token) or _gives_reason(token):
             use(token)

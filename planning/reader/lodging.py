@@ -47,9 +47,10 @@ RULES = {
     HouseRule.VISITORS: (
         "outside? visitors|visitor|visitation|visitations",
         "friends|people|family|relatives|guests can|may|could|to visit|come|stop me|us|by|over",
+        "entertain|entertaining at|in|there",
         "have|having|invite|inviting some|a|our|my|few* friends|people|guests|family|company over",
     ),
-    HouseRule.CHILDREN: ("child|children|kid|kids|family|baby|toddler friendly|safe",),
+    HouseRule.CHILDREN: ("child|children|kid|kids|family|baby|toddler friendly|safe|oriented",),
 }
 HOSTING = (
     "host|hosting|throw|throwing|hold|holding|have|having|organize|organizing|plan|planning|for"
@@ -64,9 +65,12 @@ def tag_lodging(text: Text) -> None:
             other_sense = "hot|see|seeing|watch|wild|solo|lone|single|first time"
             if not found.first.before("some|the").among(other_sense):
                 text.merge(found.first, found.last, "RULE", rule)
-    for token in text.every("party|events|celebrations"):
+    for token in text.every("party|events|celebration|celebrations"):
         if _is_festivity(token):
             text.merge(token, token, "RULE", HouseRule.PARTIES)
+    for found in find(text, "friends|relatives|people will|may|might be? PLAIN"):
+        if found.last.word.endswith((" by", " over")):  # `stopping by` is one token.
+            text.merge(found.first, found.last, "RULE", HouseRule.VISITORS)
     for token in text.every("guest|guests"):
         if not token.prev.among("NUM|of|other|fellow|with|solo|lone|single"):
             text.merge(token, token, "RULE", HouseRule.VISITORS)
@@ -86,10 +90,17 @@ def tag_lodging(text: Text) -> None:
 
 def _is_festivity(token: Token) -> bool:
     """Unlike `a party of five` and `our party`."""
+    # `For a celebration` is the reason for the trip.
+    if token.among("celebration") and token.before("a|small|little|big|birthday").among(
+        "for|to|plan|planning"
+    ):
+        return False
     if token.next.among("of|size") or token.prev.among("our|my|the|person|people|travel|whole"):
         return False
     lead = token.before("a|an|small|little|big|birthday|bachelor|bachelorette|house")
-    if token.among("party") and token.next.among(f"{ALLOW}|{ANY_STAY}|rules|policy|{LIMITS}"):
+    if token.among("party") and token.next.among(
+        f"{ALLOW}|{ANY_STAY}|rules|policy|approved|{LIMITS}"
+    ):
         return True
     return lead.among(f"{HOSTING}|{ALLOW}") and not (lead.among("for") and token.next.tag == "NUM")
 
@@ -102,6 +113,7 @@ def _tag_rooms(text: Text) -> None:
             f"entire|whole ,? and? private? hotel|guest? {ANY_STAY}",
             f"full|complete {ROOMS}|apartment|house",
             "entirely|completely|wholly|all|exclusively ours|mine",
+            "ours|mine alone",
             f"entirely|completely|wholly {OURSELVES}",
             f"{HOMES} {OURSELVES}",
             "our|my own place|apartment|house|home",
