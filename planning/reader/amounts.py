@@ -141,6 +141,7 @@ def _is_money(number: Token) -> bool:
         "budget|total|LESS|each|pp|apiece",
         "per|a|/ person|night|day|head",
         "to spend",
+        "all in",
         f"on|for {KIND}",
     )
     return bool(follows) or lead.among(f"{SPENDING}|LESS|MORE|FIX")

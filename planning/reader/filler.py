@@ -116,7 +116,7 @@ diversified distinctive palatable reservation amend modify expand enlarge alter 
 companionship strategize spearhead conjure engineer fashion render contrive brainstorm visualize
 immensely foresee alternate permissibility accommodative adaptable territory plate cookery genre
 inspire influence centric totality upper spare invest investment expend transpire unfold hail
-finalize finalise anymore
+finalize finalise anymore held retreat divide enquire inquire
 world moment deal story word message text email phone reply respond response talk speak chat discuss
 explain describe learn realize realise notice imagine picture assume agree recall remind forgot
 forget stuff lie cause result effect impact benefit advantage success progress process approach

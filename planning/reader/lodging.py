@@ -37,7 +37,9 @@ RULES = {
         f"beloved|small|little|big|large|golden|family|furry|elderly|service*"
         f" {ANIMALS} owners|owner|lovers?",
     ),
-    HouseRule.SMOKING: ("smoking|smoke|smokes|smoker|smokers|cigarettes|cigars area|areas?",),
+    HouseRule.SMOKING: (
+        "smoking|smoke|smokes|smoker|smokers|cigarette|cigarettes|cigar|cigars area|areas?",
+    ),
     HouseRule.PARTIES: (
         "parties|partying|partygoers",
         "social? gatherings|gathering|festivities",
@@ -127,6 +129,7 @@ def _tag_rooms(text: Text) -> None:
         ),
         RoomWish.SHARED: (
             f"shared|communal hotel|living? {ANY_STAY}|dorm|dorms",
+            f"share|sharing a|an|the|our|my|any? {ANY_STAY} with others|strangers|anyone",
             f"share|sharing a|an|the|our|my|any? {ANY_STAY}",
             f"{ROOMS} sharing",
             "dorm|dorms|dormitory|dormitories room|rooms|bed|beds?",

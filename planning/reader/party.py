@@ -58,8 +58,14 @@ def _may_count_people(number: Token) -> bool:
     """`Two teachers` opens its clause. Planning for one instead would be a guess."""
     noun = number.next
     opens = number.before("for|are").among("MARK|EDGE|we") or number.prev.among("for")
-    plural = noun.tag == "UNKNOWN" and noun.word.endswith("s") and not noun.among(UNITS)
-    return opens and plural and bool(number.value > 1)
+    plural = noun.word.endswith("s") or noun.next.among("MARK|EDGE")
+    return (
+        opens
+        and plural
+        and noun.tag == "UNKNOWN"
+        and not noun.among(UNITS)
+        and bool(number.value > 1)
+    )
 
 
 def _ask(draft: Draft, said: str) -> int:
@@ -196,7 +202,10 @@ def _is_with_speaker(token: Token) -> bool:
     is_subject = token.prev.among(",") and token.next.among("is|does|has|hates|wants")
     if before.among(SPEAKER) and before is not token.prev and not is_subject:
         return True
-    return token.next.among(ADDS) and token.after(JOINS).among(SPEAKER)
+    listed = token.next.among(ADDS) or (
+        token.next.among(",") and token.next.next.among(ADDS) and token.prev.among(",")
+    )
+    return listed and token.after(JOINS).among(SPEAKER)
 
 
 def _speaker_comes(members: list[Token]) -> bool:

@@ -59,6 +59,8 @@ CHATTER = (
     "so far",
     "by the way",
     "on board",
+    "exclusive use",
+    "light|lighting|line|lining up",
     "in tow",
     "aside|apart|other from|than that|this|these|those",
     "such as",
@@ -127,6 +129,8 @@ def tag_phrases(text: Text) -> None:
         asks = found.last.among("can|could") and found.last.next.among("PLAIN")
         if not (asks and not found.last.next.among(SEGMENT_ENDS)):
             text.merge(found.first, found.last, "SOFT")
+    for found in find(text, "getting there and back"):
+        text.rename(found.first, found.last, "transport")
     tag(text, "PLAIN", *CHATTER)
     for found in find(text, "not want? to? miss out? on?", "no missing"):
         text.rename(found.first, found.last, "see")
@@ -151,7 +155,8 @@ def tag_phrases(text: Text) -> None:
         "steer|steering|stay|keep clear of",
         "stay|keep out from",
         "anything|anywhere|everything|everywhere|any mode|transport|transportation? but|besides",
-        "rule|rules|ruled|ruling|leave|leaving out",
+        "rule|rules|ruled|ruling|leave|leaving|left|kept|taken|crossed|struck out",
+        "off the|our list|agenda|cards|menu",
         "out of the question",
         "something i|we would? like|prefer|rather|want|wish? to? avoid|skip",
         "off the table",
@@ -181,6 +186,8 @@ def tag_phrases(text: Text) -> None:
     for token in text.every("than"):
         if any(other.among("rather|prefer|sooner|other") for other in token.behind()):
             text.merge(token, token, "NOT")
+    for found in find(text, f"be set|put|left aside {SEGMENT_ENDS}|EDGE"):
+        text.merge(found.first.next, found.last.prev, "NOT")
     for found in find(text, f"{BE} out"):
         if found.last.next.among(f"{SEGMENT_ENDS}|for|{SUBJECTS}"):
             text.merge(found.last, found.last, "NOT")

@@ -82,7 +82,7 @@ def _is_ordinary_word(text: Text, token: Token) -> bool:
         return False
     if text.written(token).isupper() and token.tag == "UNKNOWN":
         return False
-    cued = token.prev.among(f"from|and|{TOWARDS}") or token.next.among("to")
+    cued = token.prev.among(f"from|and|>|{TOWARDS}") or token.next.among("to|>")
     describes = token.next.among("PLAIN") and not token.next.among(AFTER_PLACE)
     return not cued or (describes and token.tag != "UNKNOWN")
 

@@ -52,6 +52,10 @@ def tag_ratings(text: Text) -> None:
                 use(found.first)
             text.merge(first, scale.last if scale else found.last, "RATING", found["n"].value)
 
+    for found in find(text, f"{KINDS[Kind.MEAL]}|hotels|stays n=NUM +"):
+        if 1 <= found["n"].value <= 5:
+            text.merge(found["n"], found.last, "RATING", found["n"].value)
+
 
 def read_ratings(draft: Draft) -> None:
     for token in draft.text.every("RATING"):

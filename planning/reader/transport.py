@@ -36,6 +36,7 @@ WAYS: dict[Mode | str, tuple[str, ...]] = {
     Mode.FLIGHT: (
         f"air|airline|airplane|plane|flight|aerial based? {TRAVEL}",
         "by|via air",
+        "board|boarding a|an|any? flight|flights|plane|planes|airplane|airplanes",
         "flight|flights|fly|flies|flying|flown|plane|planes|airplane|airplanes|aeroplane|aircraft"
         "|airfare|airfares tickets|ticket|ride|rides?",
     ),
@@ -149,7 +150,9 @@ def _stance(token: Token, stance: Stance) -> Stance | None:
     asks = (
         lead.used or token.opens_line or lead.among(f"{ASKS}|{SEGMENT_ENDS}|{SUBJECTS}|{MENTIONS}")
     )
-    asks |= lead.among("on|for") and lead.prev.among("plan|planning|insist|opt|preference|looking")
+    asks |= lead.among("on|for") and lead.prev.among(
+        "plan|planning|insist|opt|preference|looking|go|going|PLACE"
+    )
     return stance if asks and token.value != RENTAL else Stance.UNSURE
 
 
