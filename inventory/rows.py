@@ -12,15 +12,17 @@ from wayhold.trips.places import fold
 
 if TYPE_CHECKING:
     import asyncpg
+    from asyncpg.pool import PoolConnectionProxy
 
 Pool: TypeAlias = "asyncpg.Pool[asyncpg.Record]"
+Connection: TypeAlias = "PoolConnectionProxy[asyncpg.Record]"
 AnyOffer = Leg | Stay | Restaurant | Attraction
 
 TERMS = (
     *("source", "kind", "name", "city", "price", "currency", "serves", "rating", "capacity"),
     *("first_day", "last_day", "weekdays", "free_hours", "fee_percent"),
     *("mode", "to_city", "minutes", "departs", "arrives", "km"),
-    *("room", "min_nights", "forbids", "venue", "hours", "cuisines"),
+    *("room", "min_nights", "forbids", "venue", "hours", "cuisines", "allotment"),
 )
 """A change in any of these makes a new revision."""
 COLUMNS = ("id", *TERMS, "withdrawn", "family", "variant")

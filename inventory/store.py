@@ -6,10 +6,10 @@ from collections.abc import AsyncGenerator, AsyncIterator, Iterator, Sequence
 from contextlib import aclosing, asynccontextmanager
 
 import asyncpg
-from asyncpg.pool import PoolConnectionProxy
 
+from wayhold.inventory.recognition import overbooked, recognise
 from wayhold.inventory.report import Counts, ImportReport, OnProgress, Progress
-from wayhold.inventory.rows import COLUMNS, TERMS, Pool
+from wayhold.inventory.rows import COLUMNS, TERMS, Connection, Pool
 from wayhold.inventory.stock import OPERATOR, SAMPLE, TRAVELPLANNER, Stock, Stream
 from wayhold.trips.offers import Kind
 from wayhold.trips.places import City, fold
@@ -37,41 +37,6 @@ _DROP_REPEATS = """DELETE FROM pg_temp.staged WHERE ctid = ANY (ARRAY(
         SELECT ctid, row_number() OVER (PARTITION BY id ORDER BY ctid) FROM pg_temp.staged
     ) numbered WHERE row_number > 1))"""
 
-_SUCCEEDS = """SELECT s.id AS given, o.id FROM fresh s JOIN left_out o USING (family)
-    WHERE NOT s.withdrawn AND NOT o.withdrawn AND coalesce(s.weekdays && o.weekdays, true)
-    AND NOT (starts_with(s.variant, '=') AND starts_with(o.variant, '='))"""
-
-# The ledger counts capacity by id, so a retimed train or a longer season must keep the one it
-# has. A row is the stored offer of the same variant. Failing that, it is one of its family that
-# the import leaves out and whose days it takes over, if each has no other such match. Otherwise
-# it is new, and takes its own id unless an offer that has since changed still has that.
-_RECOGNISE = f"""
-    WITH stored AS (SELECT * FROM wayhold.offers WHERE family IS NOT NULL),
-    same AS (SELECT s.id AS given, o.id FROM pg_temp.staged s JOIN stored o USING (variant)),
-    fresh AS (
-        SELECT * FROM pg_temp.staged s WHERE NOT EXISTS (SELECT FROM same WHERE given = s.id)),
-    left_out AS (
-        SELECT * FROM stored o WHERE NOT EXISTS (SELECT FROM same WHERE same.id = o.id)),
-    alike AS (
-        SELECT given, id,
-            count(*) OVER (PARTITION BY given) * count(*) OVER (PARTITION BY id) AS matches
-        FROM (
-            {_SUCCEEDS} AND coalesce(s.first_day, '-infinity') = coalesce(o.first_day, '-infinity')
-            UNION
-            {_SUCCEEDS} AND s.first_day IS DISTINCT FROM o.first_day
-                AND coalesce(s.last_day - s.first_day, 1) > 0
-                AND daterange(s.first_day, s.last_day, '[]')
-                    @> daterange(o.first_day, o.last_day, '[]')) pairs),
-    known AS (SELECT * FROM same UNION ALL SELECT given, id FROM alike WHERE matches = 1),
-    chosen AS (
-        SELECT * FROM known
-        UNION ALL
-        SELECT s.id, s.id || '-' || (SELECT left(edition::text, 8) FROM wayhold.catalogue)
-        FROM fresh s JOIN stored o USING (id)
-        WHERE NOT EXISTS (SELECT FROM known WHERE given = s.id))
-    UPDATE pg_temp.staged s SET id = chosen.id FROM chosen
-    WHERE s.id = chosen.given AND s.id <> chosen.id"""
-
 _COMPARE = f"""
     SELECT s.kind, CASE
         WHEN o.id IS NULL THEN CASE WHEN s.withdrawn THEN 'unknown' ELSE 'added' END
@@ -95,10 +60,12 @@ _MISSING = f"""o.source = $1 AND NOT o.withdrawn
     AND ($1 = '{SAMPLE}' OR (coalesce(o.mode, o.kind), o.city) IN (
         SELECT DISTINCT coalesce(mode, kind), city FROM pg_temp.staged))"""
 _COUNT_MISSING = f"SELECT kind, count(*) FROM wayhold.offers o WHERE {_MISSING} GROUP BY kind"
-_WITHDRAW_MISSING = f"""WITH gone AS (
+_WITHDRAW = """WITH gone AS (
         UPDATE wayhold.offers o SET withdrawn = true, revision = revision + 1
-        WHERE {_MISSING} RETURNING kind)
+        WHERE {} RETURNING kind)
     SELECT kind, count(*) FROM gone GROUP BY kind"""
+_WITHDRAW_MISSING = _WITHDRAW.format(_MISSING)
+_WITHDRAW_SUPERSEDED = _WITHDRAW.format("id = ANY ($1)")
 
 _SAVE_CITIES = """INSERT INTO wayhold.cities
     SELECT * FROM unnest($1::text[], $2::text[], $3::text[], $4::boolean[])
@@ -120,9 +87,7 @@ async def open_store(pool: Pool) -> AsyncIterator["Store"]:
 
 
 class Store:
-    def __init__(
-        self, connection: "PoolConnectionProxy[asyncpg.Record]", imported: bool, sample: str | None
-    ) -> None:
+    def __init__(self, connection: Connection, imported: bool, sample: str | None) -> None:
         self._db, self.imported, self.sample = connection, imported, sample
         self._counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
@@ -177,8 +142,8 @@ class Store:
         await db.execute(
             "ANALYZE pg_temp.staged (id, kind, mode, city, family, variant, withdrawn)"
         )
-        if seen_before:
-            await self._reconcile(stock.source, withdraw_missing=withdraw_missing)
+        if seen_before or stock.source == OPERATOR:
+            await self._reconcile(stock, withdraw_missing=withdraw_missing)
         compared = await db.fetch(_COMPARE)
         for kind, outcome, count, _ in compared:
             self._counts[kind][outcome] += count
@@ -189,14 +154,17 @@ class Store:
         # The next search must not be planned on the statistics of the old table.
         await db.execute("ANALYZE wayhold.offers")
 
-    async def _reconcile(self, source: str, *, withdraw_missing: bool) -> None:
+    async def _reconcile(self, stock: Stock, *, withdraw_missing: bool) -> None:
         """Gives staged rows the ids of the offers that they describe, and finds those left out."""
         # No index serves these joins, so a loop chosen on a low estimate would be quadratic.
         await self._db.execute("SET LOCAL enable_nestloop = off")
-        if source == OPERATOR:
-            await self._db.execute(_RECOGNISE)
+        if stock.source == OPERATOR:
+            recognised = await recognise(self._db)
+            for kind, count in await self._db.fetch(_WITHDRAW_SUPERSEDED, recognised.superseded):
+                self._counts[kind]["withdrawn"] += count
+            stock.notes += recognised.notes + await overbooked(self._db)
         query = _WITHDRAW_MISSING if withdraw_missing else _COUNT_MISSING
-        for kind, count in await self._db.fetch(query, source):
+        for kind, count in await self._db.fetch(query, stock.source):
             self._counts[kind]["withdrawn" if withdraw_missing else "missing"] += count
         await self._db.execute("SET LOCAL enable_nestloop TO DEFAULT")
 

@@ -56,7 +56,7 @@ def read_offer(row: Row, cities: Cities, prices: Prices) -> Listed:
     when = (offer.first_day, offer.last_day, offer.weekdays)
     id = digest(*place, own_id.casefold()) if own_id else digest(family, size, *when)
     line = to_line(
-        offer.model_copy(update={"id": id}),
+        offer.model_copy(update={"id": id, "allotment": id}),
         withdrawn=bool(row.read("withdrawn", policies.flag)),
         family=family,
         variant=f"={id}" if own_id else id,

@@ -45,7 +45,7 @@ async def test_the_ledger_sees_the_terms_that_search_gives(example):
     assert stored == {
         o.id: (
             *(o.id, o.revision, o.kind, o.price.minor, o.price.currency, o.capacity, o.serves),
-            *(getattr(o, term, None) for term in ("min_nights", "mode", "venue")),
+            *(getattr(o, term, None) for term in ("min_nights", "mode", "venue", "allotment")),
         )
         for o in offers(await search(example))
     }

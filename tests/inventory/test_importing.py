@@ -1,9 +1,8 @@
 import asyncio
-import itertools
 
 import pytest
 
-from tests.inventory.files import CITIES, EXAMPLE, named, offers, read, search, write
+from tests.inventory.files import EXAMPLE, named, offers, read, search, write
 from wayhold.inventory.catalogue import Catalogue
 from wayhold.inventory.errors import BadInventory
 from wayhold.inventory.importing import Counts, import_inventory
@@ -12,17 +11,6 @@ from wayhold.trips.offers import Kind
 
 STAYS = "name,city,price,capacity\n"
 BUSES = "name,from,to,departs,duration,price\n"
-
-
-@pytest.fixture
-def load(pool, tmp_path):
-    numbers = itertools.count()
-
-    def load(withdraw_missing=False, **tables):
-        folder = write(tmp_path / str(next(numbers)), **{"cities": CITIES} | tables)
-        return import_inventory(pool, folder, withdraw_missing=withdraw_missing)
-
-    return load
 
 
 def buses(*departures):
