@@ -1,8 +1,9 @@
 """What the offers themselves lack, in plain words, where no wish is to blame."""
 
+import datetime as dt
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, groupby
 from typing import TypeVar
 
 from wayhold.planning.solver.stock import destinations
@@ -23,10 +24,13 @@ _IMAGINED = "imagined"
 def causes(request: Request, notepad: Notepad, work: Work) -> list[str]:
     """For a request that has no trip even with every wish given up."""
     found = list(_plain_gaps(request, notepad)) or _by_supposing(request, notepad, work)
+    return [*found, *left_out(request, notepad)]
+
+
+def left_out(request: Request, notepad: Notepad) -> Iterator[str]:
     if notepad.other_currencies:
         others = listed(notepad.other_currencies)
-        found.append(f"offers priced in {others} can't be used on a trip in {request.currency}")
-    return found
+        yield f"offers priced in {others} can't be used on a trip in {request.currency}"
 
 
 def unlimited(notepad: Notepad) -> Notepad | None:
@@ -142,15 +146,49 @@ def _supposed_in(trip: Itinerary, notepad: Notepad) -> Iterator[str]:
         stays = [stay for stay in notepad.stays if stay.city == city]
         gone = [date for date in full if not any(notepad.has(stay, date, party) for stay in stays)]
         if full:
-            which = "" if gone else " that would fit"
-            yield f"every stay in {city}{which} is {_full(request)} on {day((gone or full)[0])}"
+            yield _no_room(request, notepad, stays, (gone or full)[0], anywhere=bool(gone))
         if item.nights < offer.min_nights:
-            least = min(stay.min_nights for stay in stays)
-            yield (
-                f"every stay in {city} has a minimum of {least} nights or more"
-                if least > item.nights
-                else f"the stays that are free in {city} have minimum nights that don't fit"
-            )
+            yield _too_short(offer, item.date, trip, notepad)
+
+
+def _no_room(
+    request: Request, notepad: Notepad, stays: Sequence[Stay], date: dt.date, *, anywhere: bool
+) -> str:
+    city = stays[0].city
+    if not anywhere:
+        return f"every stay in {city} that would fit is {_full(request)} on {day(date)}"
+    if any(notepad.has(stay, date, 1) for stay in stays):
+        party = f"the whole party of {request.travellers}"
+        return f"no one stay in {city} has room for {party} on {day(date)}"
+    return f"every stay in {city} is sold out on {day(date)}"
+
+
+def _too_short(stay: Stay, date: dt.date, trip: Itinerary, notepad: Notepad) -> str:
+    """Why a stay that the trip needs on that date can't be had for its minimum nights."""
+    city, party = stay.city, trip.request.travellers
+    nights = sorted(
+        night
+        for item in trip.items
+        if isinstance(item.offer, Stay) and item.offer.city == city
+        for night in item.dates
+    )
+    least = min(other.min_nights for other in notepad.stays if other.city == city)
+    if least > len(nights):
+        return f"every stay in {city} has a minimum of {least} nights or more"
+
+    def run(can: Callable[[dt.date], bool]) -> list[dt.date]:
+        stretches = (list(stretch) for _, stretch in groupby(nights, key=can))
+        return next(stretch for stretch in stretches if date in stretch)
+
+    minimum = f"{stay.name} in {city} has a minimum of {stay.min_nights} nights"
+    for stretch, how in (
+        (run(stay.runs_on), "that rate is on sale"),
+        (run(lambda night: notepad.has(stay, night, party)), "it has room"),
+    ):
+        if len(stretch) < stay.min_nights <= len(nights) and notepad.has(stay, date, party):
+            span = " to ".join(map(day, sorted({stretch[0], stretch[-1]})))
+            return f"{minimum}, but of the trip's nights {how} only for {span}"
+    return f"the stays that are free in {city} have minimum nights that don't fit"
 
 
 def _no_route(request: Request, notepad: Notepad) -> str:

@@ -73,6 +73,10 @@ def _explain(
     if conflict:
         conflicts = [wish.describe() for wish in conflict]
         reason = " ".join(_unmet(each, trials) for each in (conflict, *others))
+        if any(_may_lack_offers(wish) for each in (conflict, *others) for wish in each):
+            reason += "".join(
+                f" {each[0].upper()}{each[1:]}." for each in causes.left_out(request, notepad)
+            )
     else:
         conflicts = causes.causes(request, notepad, Work(to_find=_FOR_CAUSES))
         reason = f"No trip is possible: {'; '.join(conflicts)}."
@@ -83,6 +87,10 @@ def _explain(
         changes=tuple(changes),
         minimum_budget=minimum_budget,
     )
+
+
+def _may_lack_offers(wish: Wish) -> bool:
+    return isinstance(wish, wishes.ServesCuisine | wishes.Include | wishes.FullDays)
 
 
 def _unmet(conflict: Sequence[Wish], trials: Trials) -> str:

@@ -119,3 +119,34 @@ def test_offers_in_another_currency_are_pointed_out():
 
 def test_a_request_that_has_a_trip_after_all_gets_it():
     assert isinstance(explain(ask(), notepad(INN)), Solution)
+
+
+def test_a_season_that_ends_within_the_minimum_nights_is_named():
+    seasons = [{"last_day": may(3)}, {"first_day": may(4)}]
+    why = explain(ask(3), notepad(*(stay("Inn", 100, min_nights=2, **each) for each in seasons)))
+    assert why.conflicts == (
+        "Inn in Avon has a minimum of 2 nights, "
+        "but of the trip's nights that rate is on sale only for May 3",
+    )
+
+
+def test_a_full_night_that_cuts_a_stay_below_its_minimum_is_not_blamed_on_the_trips_length():
+    inn = stay("Inn", 100, min_nights=3, capacity=1)
+    lodge = stay("Lodge", 100, first_day=may(5))
+    why = explain(ask(3), notepad(inn, lodge, taken={(inn.id, may(5)): 1}))
+    assert why.conflicts == ("every stay in Avon that would fit is sold out on May 5",)
+
+
+def test_free_rooms_that_are_too_few_in_each_stay_are_not_called_sold_out():
+    inns = [stay(name, 100, capacity=1, serves=2) for name in ("Inn", "Lodge")]
+    why = explain(ask(travellers=4), notepad(*inns))
+    assert why.conflicts == ("no one stay in Avon has room for the whole party of 4 on May 3",)
+    why = explain(ask(travellers=4), notepad(*inns, taken={(inn.id, may(3)): 1 for inn in inns}))
+    assert why.conflicts == ("every stay in Avon is sold out on May 3",)
+
+
+@pytest.mark.parametrize("wish", [{"cuisines": ["Seafood"]}, {"include": ["Fisk"]}])
+def test_a_wish_that_offers_in_another_currency_might_meet_points_them_out(wish):
+    left_out = "Offers priced in NOK can't be used on a trip in USD."
+    assert left_out in explain(ask(**wish), notepad(INN, other_currencies=("NOK",))).summary
+    assert "priced in" not in explain(ask(**wish), notepad(INN)).summary
