@@ -14,6 +14,8 @@ import time
 from collections.abc import Awaitable
 from pathlib import Path
 
+from scratch import scratch_settings
+
 from wayhold.inventory.catalogue import Catalogue
 from wayhold.inventory.importing import import_inventory
 from wayhold.inventory.rows import Pool
@@ -21,7 +23,6 @@ from wayhold.inventory.sample import world
 from wayhold.inventory.travelplanner import layout
 from wayhold.ledger.database import connect
 from wayhold.ledger.schema import migrate
-from wayhold.service import Settings
 from wayhold.service.stack.local import LocalStack
 from wayhold.trips.request import Region, Request
 
@@ -129,13 +130,10 @@ async def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--flights", type=int, default=500_000)
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home, tempfile.TemporaryDirectory() as files:
-        stack = LocalStack(Settings(home=Path(home), cache=Settings.from_env().cache))
-        try:
-            endpoints = await stack.up(worker=False)
+    async with scratch_settings() as settings:
+        endpoints = await LocalStack(settings).up(worker=False)
+        with tempfile.TemporaryDirectory() as files:
             await measure(endpoints.database_url, Path(files), args.flights)
-        finally:
-            await stack.down()
 
 
 if __name__ == "__main__":

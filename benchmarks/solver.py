@@ -9,12 +9,13 @@ import datetime as dt
 import gc
 import random
 import statistics
-import tempfile
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
+
+from scratch import scratch_settings
 
 from wayhold.inventory.catalogue import Catalogue
 from wayhold.inventory.importing import import_inventory
@@ -22,7 +23,6 @@ from wayhold.ledger.database import connect
 from wayhold.planning.checker import violations
 from wayhold.planning.solver.explain import MARGIN_DAYS, explain
 from wayhold.planning.solver.solve import OutOfWork, Solution, solve
-from wayhold.service.settings import Settings
 from wayhold.service.stack.local import LocalStack
 from wayhold.trips.money import Money
 from wayhold.trips.notepad import Notepad
@@ -123,29 +123,26 @@ async def main() -> None:
     parser.add_argument("--requests", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as home:
-        stack = LocalStack(Settings(home=Path(home), cache=Settings.from_env().cache))
-        try:
-            async with await connect((await stack.up(worker=False)).database_url) as pool:
-                await import_inventory(pool, args.inventory)
-                catalogue = Catalogue(pool)
-                vocabulary = await catalogue.vocabulary()
-                print("Milliseconds of the solving thread's processor time.")
-                for title, shapes, region, count in groups(args.requests):
-                    timings = Timings()
-                    made = requests(vocabulary, random.Random(args.seed), shapes, region)
-                    while len(timings.seconds["cheapest"]) < count:
-                        request = next(made)
-                        notepad = await catalogue.search(request, MARGIN_DAYS)
-                        # Most pairs of origin and state have no leg, which is too easy to time.
-                        if any(leg.city == request.origin for leg in notepad.legs):
-                            # A full collection of the catalogue's cache is not the solver's time.
-                            gc.freeze()
-                            timings.measure(request, notepad)
-                            gc.unfreeze()
-                    timings.report(title)
-        finally:
-            await stack.down()
+    async with scratch_settings() as settings:
+        endpoints = await LocalStack(settings).up(worker=False)
+        async with await connect(endpoints.database_url) as pool:
+            await import_inventory(pool, args.inventory)
+            catalogue = Catalogue(pool)
+            vocabulary = await catalogue.vocabulary()
+            print("Milliseconds of the solving thread's processor time.")
+            for title, shapes, region, count in groups(args.requests):
+                timings = Timings()
+                made = requests(vocabulary, random.Random(args.seed), shapes, region)
+                while len(timings.seconds["cheapest"]) < count:
+                    request = next(made)
+                    notepad = await catalogue.search(request, MARGIN_DAYS)
+                    # Most pairs of origin and state have no leg, which is too easy to time.
+                    if any(leg.city == request.origin for leg in notepad.legs):
+                        # A full collection of the catalogue's cache is not the solver's time.
+                        gc.freeze()
+                        timings.measure(request, notepad)
+                        gc.unfreeze()
+                timings.report(title)
 
 
 if __name__ == "__main__":
