@@ -73,7 +73,7 @@ async def measure(settings: Settings, args: argparse.Namespace) -> None:
                 turn[objective.value] = time.perf_counter() - began
                 await asyncio.sleep(0.1)  # The workflow ends just after the ledger says `held`.
                 if not isinstance(trip, Trip) or trip.status != "held":
-                    others[trip.status] += 1
+                    others[str(trip.status)] += 1
                     break
             else:
                 began = time.perf_counter()

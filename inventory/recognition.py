@@ -61,6 +61,8 @@ _UPTAKE = """SELECT allotment, date, sum(units) AS units FROM wayhold.uptake
 _BOOKED = f"""SELECT allotment, array_agg(date) FROM ({_UPTAKE}) uptake
     WHERE allotment = ANY ($1) GROUP BY allotment"""
 
+_LOCK = "SELECT FROM wayhold.offers WHERE id = ANY ($1) FOR UPDATE"
+
 _ASSIGN = """UPDATE pg_temp.staged s SET id = chosen.id, allotment = chosen.allotment
     FROM unnest($1::text[], $2::text[], $3::text[]) chosen (given, id, allotment)
     WHERE s.id = chosen.given AND (s.id, s.allotment) <> (chosen.id, chosen.allotment)"""
@@ -85,6 +87,8 @@ async def recognise(db: Connection) -> Recognised:
     """Sets the id and the allotment of each staged row. Raises BadInventory."""
     await db.execute(_IDENTIFY)
     records = await db.fetch(_FAMILIES)
+    # What trips have decides below, so it must stand still. Reservations of these offers wait.
+    await db.execute(_LOCK, [record["id"] for record in records if record["stored"]])
     stored = list({record["allotment"] for record in records if record["stored"]})
     booked = {record[0]: record[1] for record in await db.fetch(_BOOKED, stored)}
     today = await db.fetchval("SELECT current_date")

@@ -42,6 +42,10 @@ BEGIN
         named := jsonb_build_object('offer', quoted->'id', 'name', quoted->'name');
         nights := item->'nights';
         date := item->>'date';
+        IF quoted->>'capacity' IS NOT NULL THEN
+            -- Takes turns with an import that is regrouping this offer by what trips have of it.
+            PERFORM FROM wayhold.offer_terms WHERE id = quoted->>'id' FOR KEY SHARE;
+        END IF;
         SELECT * INTO offer FROM wayhold.offer_terms WHERE id = quoted->>'id';
         IF NOT FOUND THEN
             PERFORM wayhold.refuse('offer_changed', named);

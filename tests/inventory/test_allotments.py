@@ -1,11 +1,13 @@
 """However a later import words it, the ledger sells a room or a seat once."""
 
+import asyncio
 import datetime as dt
 
 import pytest
 
 from tests.inventory.files import offers, search
 from tests.ledger import desk
+from wayhold.inventory import store
 from wayhold.inventory.errors import BadInventory
 from wayhold.inventory.importing import Counts
 from wayhold.trips.offers import Kind
@@ -44,12 +46,12 @@ class Market:
     async def on_sale(self):
         return offers(await search(self._pool, start=str(MONDAY), currency="USD"))
 
-    async def sell(self, offer, day=1):
+    async def sell(self, offer, day=1, or_else="sold_out"):
         trip = await desk.Shop(self._pool).open()
         outcome = await trip.reserve(desk.item(offer, day))
         if held := bool(await trip.reservations()):
             return held
-        assert "sold_out" in repr(outcome)
+        assert outcome.reason == or_else
         return False
 
     async def sell_out(self, days=(1, FRIDAY)):
@@ -187,3 +189,22 @@ async def test_what_was_sold_with_no_limit_counts_against_a_new_one(market):
     assert report.notes == (
         f"Overbooked: Inn in Porto has a capacity of 0, but trips have 1 on {MONDAY}.",
     )
+
+
+async def test_a_room_reserved_during_an_import_that_merges_it_is_not_sold_twice(
+    market, pool, monkeypatch
+):
+    await market.load(inn(id=1), inn(id=2))
+    rooms, late = await market.on_sale(), []
+    overbooked = store.overbooked
+
+    async def sell_meanwhile(db):
+        late.extend(asyncio.create_task(market.sell(room, 1, "offer_changed")) for room in rooms)
+        waiting = "SELECT count(*) FROM pg_locks WHERE NOT granted"
+        while sum(sale.done() for sale in late) + await pool.fetchval(waiting) < len(rooms):  # noqa: ASYNC110
+            await asyncio.sleep(0.01)
+        return await overbooked(db)
+
+    monkeypatch.setattr(store, "overbooked", sell_meanwhile)
+    await market.load(inn(capacity=2))
+    assert sum(await asyncio.gather(*late)) + await market.sell_out([1]) == 2

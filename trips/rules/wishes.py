@@ -156,7 +156,8 @@ class ServesCuisine(Wish):
     times: int = 1
 
     def describe(self) -> str:
-        return f"{self.cuisine} food" + (f" at least {self.times} times" if self.times > 1 else "")
+        food = self.cuisine if self.cuisine.lower().endswith("food") else f"{self.cuisine} food"
+        return food + (f" at least {self.times} times" if self.times > 1 else "")
 
     def waiver(self) -> str:
         return f"do without {self.describe()}"
