@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 from asyncio import to_thread
+from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
 
@@ -55,23 +56,28 @@ async def test_the_itinerary_starts_with_what_was_understood(wayhold):
     assert "sample" in lines[-1]
 
 
-async def test_a_terminal_shows_the_days_filling_in(wayhold):
+def on_a_terminal(words, env):
+    """What a terminal on stderr shows, and stdout."""
     screen, terminal = pty.openpty()
-    ran = await to_thread(
-        subprocess.run,
-        [sys.executable, "-P", "-m", "wayhold.interfaces.cli.main", "plan", TEXT],
-        env={**os.environ, **wayhold.env, "TERM": "xterm", "COLUMNS": "50"},
-        stdout=subprocess.PIPE,
-        stderr=terminal,
-        timeout=60,
+    with subprocess.Popen(words, env=env, stdout=subprocess.PIPE, stderr=terminal) as process:
+        os.close(terminal)
+        shown = b""
+        with suppress(OSError):  # How Linux ends a terminal's output.
+            while more := os.read(screen, 4096):
+                shown += more
+        os.close(screen)
+        return shown.decode(), process.stdout.read().decode()
+
+
+async def test_a_terminal_shows_the_days_filling_in(wayhold):
+    words = [sys.executable, "-P", "-m", "wayhold.interfaces.cli.main", "plan", TEXT]
+    shown, out = await to_thread(
+        on_a_terminal, words, {**os.environ, **wayhold.env, "TERM": "xterm"}
     )
-    shown = os.read(screen, 2**16).decode(errors="ignore")
-    os.close(terminal)
-    os.close(screen)
     assert "Planning Denver to Austin" in shown
     assert "✓" in shown
-    assert b"is held" in ran.stdout
-    assert b"\x1b" not in ran.stdout
+    assert "is held" in out
+    assert "\x1b" not in out
 
 
 async def test_history_and_list_print_json(trip, wayhold):

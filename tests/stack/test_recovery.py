@@ -43,14 +43,13 @@ async def test_waiting_clients_restart_a_killed_service_once_and_in_the_same_pla
 
 async def test_backends_that_outlive_postgres_do_not_keep_it_from_restarting(rig):
     await rig.sql("CREATE TABLE committed AS SELECT 1 AS number")
-    backends = (await rig.process("postgres")).children()
-    lingering = [each for each in backends if "checkpointer" in " ".join(each.cmdline())]
-    assert lingering
-    for backend in lingering:
-        backend.suspend()  # As deaf to its parent's death as one in a long query.
+    pid = await rig.sql("SELECT pid FROM pg_stat_activity WHERE backend_type = 'checkpointer'")
+    assert pid
+    lingering = psutil.Process(pid)
+    lingering.suspend()  # As deaf to its parent's death as one in a long query.
     await rig.kill("postgres")
     await rig.stack.heal()
-    assert not any(map(alive, lingering))
+    assert not alive(lingering)
     assert await rig.sql("SELECT number FROM committed") == 1
 
 
