@@ -32,5 +32,4 @@ class Sweeper:
         trips = await self._queries.stalled(timedelta(seconds=quiet_seconds))
         for trip in trips:
             await wake(activity.client(), activity.info().task_queue, trip)
-            activity.heartbeat()
         return len(trips)

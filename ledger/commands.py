@@ -21,7 +21,7 @@ Recorded = TypeVar("Recorded", bound=Body)
 
 class Ledger:
     def __init__(self, pool: Pool) -> None:
-        self.transactions = Transactions(pool)
+        self._transactions = Transactions(pool)
 
     async def open(
         self, trip: str, request: Request, objective: Objective, words: Words, actor: str
@@ -30,11 +30,11 @@ class Ledger:
         private = Private.of(words)
         body = events.TripOpened(request=request, objective=objective, words=private.digest)
         command = Command(trip=trip, key="open", actor=actor, body=body, private=private)
-        receipt = await self.transactions.run(command)
+        receipt = await self._transactions.run(command)
         return isinstance(receipt.body, events.TripOpened) and receipt.body.words == body.words
 
     def round(self, trip: str, number: int, actor: str, cause: Cause | None = None) -> "Round":
-        return Round(self.transactions, trip, number, actor, cause or Cause())
+        return Round(self._transactions, trip, number, actor, cause or Cause())
 
 
 @dataclass(frozen=True)

@@ -59,8 +59,6 @@ class Transactions:
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self.attempts = 0
-        self.collisions = 0
 
     async def run(
         self, command: Command, *, shared: Iterable[str] = (), dry_run: bool = False
@@ -73,11 +71,9 @@ class Transactions:
             for row in (f"trip {command.trip}", *(f"allotment {id}" for id in sorted(set(shared)))):
                 await turns.enter_async_context(self._turns.setdefault(row, asyncio.Lock()))
             for attempt in range(MAX_ATTEMPTS):
-                self.attempts += 1
                 try:
                     reply = await self._pool.fetchval("CALL wayhold.command($1, $2)", text, dry_run)
                 except (asyncpg.SerializationError, asyncpg.DeadlockDetectedError):
-                    self.collisions += 1
                     await asyncio.sleep(random.uniform(0, min(LONGEST_PAUSE, 0.001 * 2**attempt)))
                 except asyncpg.ReadOnlySQLTransactionError:
                     # After a failover these connections lead to what is now a standby.

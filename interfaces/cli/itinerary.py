@@ -4,7 +4,6 @@ import datetime as dt
 from collections.abc import Iterator
 
 from wayhold.interfaces import wording
-from wayhold.trips import clock
 from wayhold.trips.offers import Leg
 from wayhold.trips.rules.constraints import stated
 from wayhold.trips.rules.wishes import KINDS, FullDays
@@ -47,7 +46,6 @@ def _understood(trip: Trip) -> Iterator[str]:
 
 
 def _timetable(day: Day, trip: Trip) -> Iterator[str]:
-    slots = {item.slot for item in day.items}
     for item in day.items:
         yield (
             f"  {_times(item, day.date):<15} {wording.label(item):<9} {item.price!s:>9}  "
@@ -56,11 +54,8 @@ def _timetable(day: Day, trip: Trip) -> Iterator[str]:
     legs = (item for item in trip.items if isinstance(item.offer, Leg))
     if any(leg.starts.date() < day.date < leg.ends.date() for leg in legs):
         yield f"  {'':<15} In transit"
-    elif clock.Slot.TRANSPORT not in slots:
-        gaps = [meal.value for meal in clock.MEALS if meal not in slots]
-        gaps += ["sight"] * slots.isdisjoint(clock.SIGHTS)
-        if gaps:
-            yield f"  {'':<15} Free time: no {', '.join(gaps)} booked"
+    elif gaps := FullDays.gaps({item.slot for item in day.items}):
+        yield f"  {'':<15} Free time: no {', '.join(gaps)} booked"
 
 
 def _times(item: TripItem, date: dt.date) -> str:

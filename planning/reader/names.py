@@ -8,7 +8,8 @@ from functools import cache
 from babel import Locale
 from babel.core import get_global
 
-from wayhold.planning.reader.wording import listing, quote
+from wayhold.planning.listing import listing
+from wayhold.planning.reader.wording import quote
 from wayhold.trips.places import City, fold
 from wayhold.trips.reading import Landmark, Vocabulary
 from wayhold.trips.request import Region

@@ -4,6 +4,7 @@ import datetime as dt
 from dataclasses import replace
 from itertools import pairwise
 
+from wayhold.planning.listing import listing
 from wayhold.planning.reader.almanac import Doubt, span
 from wayhold.planning.reader.dates import RANGE, Written
 from wayhold.planning.reader.draft import Claim, Draft, corrects
@@ -12,7 +13,6 @@ from wayhold.planning.reader.places import LEAVES, RETURNS, STARTS
 from wayhold.planning.reader.resolve import local_time
 from wayhold.planning.reader.route import Route
 from wayhold.planning.reader.tokens import Token, use
-from wayhold.planning.reader.wording import listing
 from wayhold.trips.request import MAX_NIGHTS
 
 OPENS = f"{LEAVES}|{STARTS}"

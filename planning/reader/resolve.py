@@ -7,9 +7,10 @@ from zoneinfo import ZoneInfo
 
 from pydantic import ValidationError
 
+from wayhold.planning.listing import listing
 from wayhold.planning.reader.lexicon import Lexicon
 from wayhold.planning.reader.names import Gazetteer, key, landmark_called
-from wayhold.planning.reader.wording import listing, printable, questions, quote, unclear
+from wayhold.planning.reader.wording import printable, questions, quote, unclear
 from wayhold.trips.reading import Landmark, Unclear, Understood
 from wayhold.trips.request import Cuisine, Region, Request, Window, Wishes
 

@@ -25,11 +25,6 @@ def quote(text: str) -> str:
     return f'"{_shorten(text, MAX_QUOTE)}"'
 
 
-def listing(names: Iterable[object], word: str = "or") -> str:
-    *others, last = map(str, names)
-    return f"{', '.join(others)} {word} {last}" if others else last
-
-
 def unclear(asked: Iterable[str]) -> Unclear:
     distinct = list(dict.fromkeys(asked))
     if len(distinct) > MAX_QUESTIONS:

@@ -6,9 +6,10 @@ from dataclasses import replace
 from itertools import chain, groupby
 from typing import TypeVar
 
+from wayhold.planning.listing import listing
 from wayhold.planning.solver.stock import destinations
 from wayhold.planning.solver.trials import Trials
-from wayhold.planning.solver.variants import counted, day, listed
+from wayhold.planning.solver.variants import counted, day
 from wayhold.planning.solver.work import Work
 from wayhold.trips import clock
 from wayhold.trips.itinerary import Itinerary
@@ -29,7 +30,7 @@ def causes(request: Request, notepad: Notepad, work: Work) -> list[str]:
 
 def left_out(request: Request, notepad: Notepad) -> Iterator[str]:
     if notepad.other_currencies:
-        others = listed(notepad.other_currencies)
+        others = listing(notepad.other_currencies, "and")
         yield f"offers priced in {others} can't be used on a trip in {request.currency}"
 
 
@@ -67,9 +68,10 @@ def _plain_gaps(request: Request, notepad: Notepad) -> Iterator[str]:
             known = counted(len(cities), "city", "cities")
             yield f"the inventory has {known} to visit in {where.region}, not {where.cities}"
         else:
-            yield f"the inventory lacks {listed([city for city in where if city not in cities])}"
+            lacking = listing((city for city in where if city not in cities), "and")
+            yield f"the inventory lacks {lacking}"
         return
-    there = where.region if isinstance(where, Region) else listed(where, "or")
+    there = where.region if isinstance(where, Region) else listing(where)
     out = [leg for leg in notepad.legs if leg.city == home and leg.to in cities]
     back = [leg for leg in notepad.legs if leg.to == home and leg.city in cities]
     for legs, date, way in (
@@ -90,7 +92,7 @@ def _plain_gaps(request: Request, notepad: Notepad) -> Iterator[str]:
     with_stays = {stay.city for stay in notepad.stays}
     bare = [city for city in cities if city not in with_stays]
     if len(cities) - len(bare) < request.city_count:
-        yield f"there is no stay in {there if bare == cities else listed(bare, 'or')}"
+        yield f"there is no stay in {there if bare == cities else listing(bare)}"
 
 
 def _full(request: Request) -> str:
@@ -197,7 +199,7 @@ def _no_route(request: Request, notepad: Notepad) -> str:
     if isinstance(where, Region):
         there = f"{counted(where.cities, 'city', 'cities')} in {where.region}"
     else:
-        there = listed(where)
+        there = listing(where, "and")
         links = {
             city
             for leg in notepad.legs
@@ -206,7 +208,7 @@ def _no_route(request: Request, notepad: Notepad) -> str:
         }
         for city in where if len(where) > 1 else ():
             if city not in links:
-                others = listed([other for other in where if other != city], "or")
+                others = listing(other for other in where if other != city)
                 return f"there is no way from {city} to {others}, or back, {between}"
     return (
         f"no round trip links {request.origin} with {there} {between}, "

@@ -4,15 +4,16 @@ import datetime as dt
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from wayhold.planning.listing import listing
 from wayhold.planning.solver import causes, variants
 from wayhold.planning.solver.easing import ease
-from wayhold.planning.solver.solve import NOTHING_FOUND, OutOfWork, Solution, solve
+from wayhold.planning.solver.solve import NOTHING_FOUND, OutOfWork, Solution
 from wayhold.planning.solver.stock import TooLarge
 from wayhold.planning.solver.trials import Trials
 from wayhold.planning.solver.variants import MARGIN_DAYS, Variant
 from wayhold.planning.solver.work import TO_FIND, TO_IMPROVE, Work
 from wayhold.trips.notepad import Notepad
-from wayhold.trips.request import Objective, Request
+from wayhold.trips.request import Request
 from wayhold.trips.rules import wishes
 from wayhold.trips.rules.rule import Wish
 from wayhold.trips.why_not import Change, WhyNot
@@ -33,7 +34,7 @@ def explain(
 ) -> WhyNot | Solution | OutOfWork:
     """The notepad reaches `MARGIN_DAYS` either side. No suggestion starts before `earliest`.
 
-    If there is a trip after all, the answer is the `best` one.
+    If there is a trip after all, the answer is the first one found.
     """
     try:
         return _explain(request, notepad, earliest)
@@ -46,8 +47,7 @@ def _explain(
 ) -> WhyNot | Solution | OutOfWork:
     trials = Trials(request, notepad, Work(to_find=TO_FIND))
     if trip := trials.trip(trials.wishes, effort=TO_FIND):
-        best = solve(request, notepad, Objective.BEST)
-        return best if isinstance(best, Solution) else Solution(trip, proven=False)
+        return Solution(trip, proven=False)
     if not trials.impossible(trials.wishes):
         return OutOfWork(NOTHING_FOUND)
 
@@ -57,7 +57,7 @@ def _explain(
     for dropped in islice(trials.corrections() if conflict else (), MOST_WISH_CHANGES):
         eased = ease(trials, dropped)
         if total := trials.total(eased.request):
-            advice = variants.listed(eased.steps)
+            advice = listing(eased.steps, "and")
             changes.append(Change(description=advice, request=eased.request, total=total))
             if eased.proven and [type(wish) for wish in dropped] == [wishes.Budget]:
                 minimum_budget = eased.request.budget
@@ -134,5 +134,5 @@ def _eased_too(kind: Iterator[Variant], notepad: Notepad, work: Work) -> Iterato
         for dropped in trials.corrections() if trials.trip([]) else ():
             eased = ease(trials, dropped)
             if total := trials.total(eased.request):
-                description = variants.listed([advice, *eased.steps])
+                description = listing([advice, *eased.steps], "and")
                 yield Change(description=description, request=eased.request, total=total)

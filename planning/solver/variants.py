@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
+from wayhold.planning.listing import listing
 from wayhold.trips.notepad import Notepad
 from wayhold.trips.request import Region, Request
 
@@ -21,10 +22,6 @@ class Variant(NamedTuple):
 
 def day(date: dt.date) -> str:
     return f"{date:%B} {date.day}"
-
-
-def listed(names: list[str] | tuple[str, ...], word: str = "and") -> str:
-    return f" {word} ".join(filter(None, (", ".join(names[:-1]), names[-1])))
 
 
 def counted(count: int, one: str, many: str = "") -> str:
@@ -50,7 +47,7 @@ def fewer_cities(request: Request) -> Iterator[Variant]:
         for gone in combinations(where, len(where) - count):
             yield from _variant(
                 request,
-                f"skip {listed(gone)}",
+                f"skip {listing(gone, 'and')}",
                 destination=tuple(city for city in where if city not in gone),
                 city_order=tuple(city for city in request.city_order if city not in gone),
                 include=tuple(place for place in request.include if place not in gone),

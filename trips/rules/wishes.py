@@ -354,9 +354,13 @@ class FullDays(Wish):
 
     def faults(self, trip: Itinerary) -> Iterator[Fault]:
         for date in trip.request.dates:
-            slots = {item.slot for item in trip.on(date)}
-            if clock.Slot.TRANSPORT not in slots:
-                missing = [str(meal) for meal in clock.MEALS if meal not in slots]
-                missing += ["sight"] * slots.isdisjoint(clock.SIGHTS)
-                if missing:
-                    yield Fault(date, f"the day has no {' or '.join(missing)}")
+            if missing := self.gaps({item.slot for item in trip.on(date)}):
+                yield Fault(date, f"the day has no {' or '.join(missing)}")
+
+    @staticmethod
+    def gaps(filled: set[clock.Slot]) -> list[str]:
+        """What a day with these slots filled lacks. A travel day lacks nothing."""
+        if clock.Slot.TRANSPORT in filled:
+            return []
+        meals = [str(meal) for meal in clock.MEALS if meal not in filled]
+        return meals + ["sight"] * filled.isdisjoint(clock.SIGHTS)
