@@ -80,6 +80,7 @@ def to_line(
         "price": offer.price.minor,
         "currency": offer.price.currency,
         "to_city": fields.get("to"),
+        "minutes": offer.minutes if isinstance(offer, Leg) else None,
         "rating": offer.rating or None,
         "withdrawn": withdrawn,
         "family": family,

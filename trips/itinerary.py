@@ -11,7 +11,7 @@ from pydantic import Field
 from wayhold.trips import clock
 from wayhold.trips.clock import Slot
 from wayhold.trips.money import Money
-from wayhold.trips.offers import Kind, Leg, Offer
+from wayhold.trips.offers import Cancellation, Kind, Leg, Offer
 from wayhold.trips.places import City
 from wayhold.trips.request import Request
 from wayhold.trips.value import Value
@@ -29,10 +29,19 @@ class Item(Value):
     """Above 1 only for a stay."""
     starts: dt.datetime
     ends: dt.datetime
+    quoted: Money | None = None
+    """The supplier's total, where units and nights don't divide it. The offer's is rounded up."""
 
     @property
     def price(self) -> Money:
-        return self.offer.price * (self.units * self.nights)
+        return self.quoted or self.offer.price * (self.units * self.nights)
+
+    def requoted(self, price: Money, cancellation: Cancellation | None) -> "Item":
+        """The same item at another total and on other terms."""
+        each, over = divmod(price.minor, self.units * self.nights)
+        unit = Money(minor=each + bool(over), currency=price.currency)
+        offer = self.offer.model_copy(update={"price": unit, "cancellation": cancellation})
+        return self.model_copy(update={"offer": offer, "quoted": price if over else None})
 
     @property
     def dates(self) -> list[dt.date]:

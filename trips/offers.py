@@ -62,6 +62,8 @@ class Cancellation(Value):
 
 
 Rating = Annotated[Decimal, Field(ge=0, le=5)]
+BUILT_IN = "inventory"
+"""The supplier that sells the catalogue."""
 
 
 class Terms(Value):
@@ -72,6 +74,8 @@ class Terms(Value):
     """Changes whenever the supplier changes any of the terms."""
     source: str = "catalogue"
     """The inventory that it came from; `sample` marks invented offers."""
+    supplier: str = BUILT_IN
+    """Who sells it, by the name that the settings give."""
     name: str
     city: str
     """Where it is; for a leg, where it departs."""
@@ -134,6 +138,8 @@ class Venue(Terms):
     """Its identity: offers at the same place share it, however their names are spelt."""
     hours: tuple[Opening, ...] | None = None
     """None where they are not known."""
+    minutes: int = Field(default=60, ge=60)
+    """What a visit takes. An hour is kept for even the shortest."""
 
 
 class Restaurant(Venue):

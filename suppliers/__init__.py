@@ -1,0 +1,1 @@
+"""Search, hold, confirm, cancel and look up at one supplier."""
