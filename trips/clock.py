@@ -44,8 +44,8 @@ SITTINGS = {
 }
 MEALS = (Slot.BREAKFAST, Slot.LUNCH, Slot.DINNER)
 SIGHTS = (Slot.MORNING, Slot.AFTERNOON)
-VISIT = 60
-"""Minutes kept for a meal or a sight."""
+SHORTEST_VISIT = 60
+"""No venue's `minutes` are fewer."""
 CHECK_IN, CHECK_OUT = 15 * 60, 11 * 60
 
 LEAD = {Mode.FLIGHT: 90, Mode.TRAIN: 30, Mode.BUS: 30, Mode.CAR: 0, Mode.TAXI: 0}
@@ -104,7 +104,7 @@ def visit_starts(
         if venue.hours is None
         else [(opens, closes) for day, opens, closes in venue.hours if day == date.weekday()]
     )
-    stretches = [(max(first, opens), min(last, closes) - VISIT) for opens, closes in hours]
+    stretches = [(max(first, opens), min(last, closes) - venue.minutes) for opens, closes in hours]
     return sorted((early, late) for early, late in stretches if early <= late)
 
 

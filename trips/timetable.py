@@ -51,5 +51,5 @@ def visit(
         offer=venue,
         units=venue.units(travellers),
         starts=clock.at(date, start),
-        ends=clock.at(date, start + clock.VISIT),
+        ends=clock.at(date, start + venue.minutes),
     )

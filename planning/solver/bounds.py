@@ -49,7 +49,7 @@ class Table:
         self.outings = [
             Outings(venues, self.priced, weight, problem.full_days) for venues in problem.venues
         ]
-        self.nights = np.where(problem.nights[:, None], self.lodging.best - prices.cities, NEVER)
+        self.nights = np.where(problem.nights, self.lodging.best - prices.cities, NEVER)
         """By nights, first day and city."""
         self.visits = self.outings[0].best + self.outings[1].best
         """By nights, `before`, `missed` and city."""

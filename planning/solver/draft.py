@@ -99,13 +99,12 @@ def _seat(
     """Matches venues to cells, full days first. The dearest tend to get the latest slots."""
     stock = problem.stock
     offers = sorted(offers, key=lambda offer: -stock.cost[offer])
-    latest = went.until - clock.VISIT
     fits = {
         offer: [
             cell
             for cell in cells
             for early, late in venues.calendar[offer].stretches.get(cell, ())
-            if max(early, came.since) <= min(late, latest)
+            if max(early, came.since) <= min(late, went.until - venues.calendar[offer].takes)
         ]
         for offer in offers
     }
@@ -114,6 +113,8 @@ def _seat(
         for offer, day, slot in sorted(stock.kept_visits)
         if (day, slot) in fits.get(offer, ())
     }
+    pinned = sorted((stock.pins[offer].claim, offer) for offer in offers if offer in stock.pins)
+    kept |= {cell: offer for _, offer in pinned for cell in fits[offer]}
     cell_of = {offer: cell for cell, offer in kept.items()}
     guests: dict[Cell, list[int]] = {cell: [] for cell in cells}
     for offer in offers:

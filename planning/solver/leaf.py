@@ -17,6 +17,7 @@ from wayhold.planning.solver.work import Work
 from wayhold.trips import clock
 from wayhold.trips.clock import Slot
 
+Rides = tuple[Ride, ...]
 _PER_NIGHT_LISTED = 100
 _PER_MODEL, _PER_VARIABLE, _PER_DETERMINISTIC_SECOND = 2000, 40, 3_000_000
 
@@ -34,6 +35,8 @@ class Seat(NamedTuple):
     day: int
     slot: Slot
     used: IntVar
+    takes: int
+    """The minutes of each one's visit, where the stop is modelled to the minute."""
 
 
 def settle(
@@ -42,8 +45,8 @@ def settle(
     """The route's best plan that is worth more than the floor, within so many units of work.
 
     `spare` is how far each table's bound for the route is above what such a plan has to reach.
-    Rides are first told apart only by the visits that they allow. If two of them then leave no
-    time between, that stop is modelled to the minute and the route is solved again.
+    Rides are first told apart only by the visits that they allow. If two of them then leave too
+    little time between, that stop is modelled to the minute and the route is solved again.
     """
     problem = shortlists.problem
     stops = route.stops(problem.stock.nights)
@@ -69,11 +72,15 @@ def settle(
 
 
 def _rushed(problem: Problem, route: Route, plan: Plan) -> list[int]:
-    visited = {int(problem.stock.city[visit.offer]) for visit in plan.visits}
+    venues = [problem.stock.venue(visit.offer) for visit in plan.visits]
+    longest = {
+        problem.stock.index[venue.city]: venue.minutes
+        for venue in sorted(venues, key=lambda venue: venue.minutes)
+    }
     return [
         stop
         for stop, city in enumerate(route.cities)
-        if plan.rides[stop + 1].until - plan.rides[stop].since < clock.VISIT * (city in visited)
+        if plan.rides[stop + 1].until - plan.rides[stop].since < longest.get(city, 0)
     ]
 
 
@@ -92,9 +99,7 @@ class _Model:
         for options in self._rides:
             self._model.add_exactly_one(options.values())
         stock = problem.stock
-        self._runs = {
-            run: self._choice(run.offer, run.nights, stock.run_extra(run)) for run in runs
-        }
+        self._runs = {run: self._choice(run.offer, run.paid, stock.run_extra(run)) for run in runs}
         for night in range(stock.nights):
             self._model.add_exactly_one(
                 chosen for run, chosen in self._runs.items() if 0 <= night - run.day < run.nights
@@ -112,15 +117,18 @@ class _Model:
         seats = [
             seat
             for kind, listed in zip(self._problem.venues, offers, strict=True)
-            for seat in self._add_visits(kind, listed, came, went)
+            for seat in self._add_visits(kind, listed, came, went, to_the_minute)
         ]
         if to_the_minute:
-            busy = self._model.new_bool_var("")
-            for seat in seats:
-                self._model.add_implication(seat.used, busy)
             since = _total((chosen, ride.since) for ride, chosen in came.items())
             until = _total((chosen, ride.until) for ride, chosen in went.items())
-            self._model.add(until - since >= clock.VISIT * busy)
+            self._model.add(until >= since)
+            for takes in sorted({seat.takes for seat in seats}):
+                busy = self._model.new_bool_var("")
+                for seat in seats:
+                    if seat.takes == takes:
+                        self._model.add_implication(seat.used, busy)
+                self._model.add(until - since >= takes * busy)
 
     def _add_visits(
         self,
@@ -128,6 +136,7 @@ class _Model:
         offers: Sequence[int],
         came: dict[Ride, IntVar],
         went: dict[Ride, IntVar],
+        to_the_minute: bool,
     ) -> list[Seat]:
         """Seats that suit the same venues are pooled, so the model never tells them apart."""
         stock, model = self._problem.stock, self._model
@@ -138,17 +147,17 @@ class _Model:
         pools: dict[frozenset[int], list[Seat]] = defaultdict(list)
         for day in range(next(iter(came)).day, next(iter(went)).day + 1):
             for slot in SLOTS[kind.kind]:
-                by_stretch: dict[tuple[int, int], list[int]] = defaultdict(list)
+                by_stretch: dict[tuple[int, int, int], list[int]] = defaultdict(list)
                 for calendar, group in alike.values():
                     for stretch in calendar.stretches.get((day, slot), ()):
-                        by_stretch[stretch] += group
-                by_rides: dict[tuple[tuple[Ride, ...], ...], set[int]] = defaultdict(set)
-                for (early, late), group in by_stretch.items():
+                        by_stretch[*stretch, calendar.takes] += group
+                by_rides: dict[tuple[Rides, Rides, int], set[int]] = defaultdict(set)
+                for (early, late, takes), group in by_stretch.items():
                     inward = tuple(ride for ride in came if ride.since <= late)
-                    onward = tuple(ride for ride in went if ride.until >= early + clock.VISIT)
+                    onward = tuple(ride for ride in went if ride.until >= early + takes)
                     if inward and onward:
-                        by_rides[inward, onward].update(group)
-                for (inward, onward), guests in by_rides.items():
+                        by_rides[inward, onward, takes * to_the_minute].update(group)
+                for (inward, onward, takes), guests in by_rides.items():
                     kept = [
                         {offer}
                         for offer in sorted(guests & stock.kept_venues)
@@ -158,7 +167,7 @@ class _Model:
                     self._cells[day, slot] += seats
                     self._extras += [(used, stock.per_kept) for used in seats[1:]]
                     for suited, used in zip((guests, *kept), seats, strict=True):
-                        pools[frozenset(suited)].append(Seat(day, slot, used))
+                        pools[frozenset(suited)].append(Seat(day, slot, used, takes))
                     for suitable, options in ((inward, came), (onward, went)):
                         if len(suitable) < len(options):
                             others = [options[ride] for ride in options if ride not in suitable]

@@ -20,7 +20,8 @@ class Stays:
         self.starts = run_starts(city)
         self.cities = city[self.starts]
         self._bounds = city.searchsorted(np.arange(len(stock.names) + 1)).tolist()
-        self.shortest = ints([stock.stay(each).min_nights for each in offer.tolist()])
+        least = ints([stock.stay(each).min_nights for each in offer.tolist()])
+        self.shortest = np.maximum(least, stock.covers[offer])
         self.streak = np.zeros((stock.nights + 1, len(offer)), dtype=np.int64)
         """By day and stay, how many nights in a row are free."""
         for day in reversed(range(stock.nights)):
@@ -46,8 +47,8 @@ class Lodging:
     """Tables are by nights, first day and city. Each run pays for one change of hotel."""
 
     def __init__(self, stays: Stays, priced: Floats, weight: float) -> None:
-        self._stays, self._nightly, self._weight = stays, priced[stays.offer], weight
-        stock = stays.stock
+        self._stays, self._weight, stock = stays, weight, stays.stock
+        self._nightly = priced[stays.offer] / stock.covers[stays.offer]
         shape = (stock.longest + 1, stock.nights + 1, len(stock.names))
         self._single, self._single_must = np.full(shape, NEVER), np.full(shape, NEVER)
         self.free = np.full(shape, NEVER)
@@ -93,6 +94,6 @@ class Lodging:
             values = self._runs(which, day, nights)
             if pays:
                 values, owed = np.where(stays.insisted[which], values, NEVER), False
-            chosen.append(Run(int(stays.offer[which][values.argmax()]), day, nights))
+            chosen.append(stays.stock.run(int(stays.offer[which][values.argmax()]), day, nights))
             day += nights
         return chosen

@@ -31,6 +31,8 @@ class Calendar(NamedTuple):
     """A bit for each."""
     sittings: int
     """A bit for each slot of the kind that is ever served."""
+    takes: int
+    """The minutes of a visit."""
 
 
 class Room(NamedTuple):
@@ -69,9 +71,10 @@ class Venues:
             found.tolist(), stock.city[found].tolist(), stock.days[found].tolist(), strict=True
         ):
             venue = stock.venue(offer)
-            calendar = calendars.get((venue.hours, days))
+            alike = offer if offer in stock.pins else (venue.hours, venue.minutes, days)
+            calendar = calendars.get(alike)
             if calendar is None:
-                calendar = calendars[venue.hours, days] = self._calendar(offer, days)
+                calendar = calendars[alike] = self._calendar(offer, days)
             if calendar.sittings:
                 self.calendar[offer], self.identity[offer] = calendar, venue.venue
                 self.in_city[city].append(offer)
@@ -90,17 +93,25 @@ class Venues:
     def _calendar(self, offer: int, days: int) -> Calendar:
         stretches: dict[tuple[int, Slot], Sequence[tuple[int, int]]] = {}
         minutes = sittings = 0
-        venue = self.stock.venue(offer)
+        stock = self.stock
+        venue, pin = stock.venue(offer), stock.pins.get(offer)
+        window = pin.window if pin else (0, DAY)
+        dates = [(day, date) for day, date in enumerate(stock.dates) if days >> day & 1]
+        weekdays = {day % 7: date for day, date in dates}
         for bit, slot in enumerate(SLOTS[self.kind]):
-            weekly = [clock.visit_starts(venue, slot, date) for date in self.stock.dates[:7]]
-            for day in range(len(self.stock.dates)):
-                if days >> day & 1 and weekly[day % 7]:
+            weekly = {
+                day: clock.visit_starts(venue, slot, date, *window)
+                for day, date in weekdays.items()
+            }
+            for day, date in dates:
+                free = slot == pin.item.slot if pin else (date, slot) not in stock.standing.closed
+                if free and weekly[day % 7]:
                     starts = [(day * DAY + low, day * DAY + high) for low, high in weekly[day % 7]]
                     stretches[day, slot] = starts
                     sittings |= 1 << bit
                     for early, late in starts:
                         minutes |= (2 << late) - (1 << early)
-        return Calendar(stretches, minutes, sittings)
+        return Calendar(stretches, minutes, sittings, venue.minutes)
 
     def _lay_out(self, sittings: Ints) -> None:
         city = self.stock.city[self.offer[self.starts]]

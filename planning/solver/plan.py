@@ -44,6 +44,8 @@ class Run(NamedTuple):
     offer: int
     day: int
     nights: int
+    paid: int
+    """How often its offer's cost is due: for each night, or once for a pinned stay."""
 
 
 class Visit(NamedTuple):
@@ -59,5 +61,5 @@ class Plan(NamedTuple):
 
     def offers(self) -> list[int]:
         """Each offer as often as it is paid for."""
-        nights = [run.offer for run in self.runs for _ in range(run.nights)]
+        nights = [run.offer for run in self.runs for _ in range(run.paid)]
         return [ride.offer for ride in self.rides] + nights + [each.offer for each in self.visits]

@@ -9,6 +9,7 @@ import numpy as np
 from wayhold.planning.solver.arrays import Flags, Ints, ints
 from wayhold.planning.solver.lodging import Stays
 from wayhold.planning.solver.outings import Venues
+from wayhold.planning.solver.pins import Claim
 from wayhold.planning.solver.stock import SLOTS, Stock
 from wayhold.planning.solver.tours import Tours
 from wayhold.planning.solver.transport import Transport
@@ -37,9 +38,9 @@ class Problem:
         self.floor = stock.floor
         self.full_days = False
         self.rows: list[Row] = []
-        self.nights = np.ones((stock.longest + 1, len(stock.names)), dtype=bool)
-        """By number of nights and city, whether a stop may be that long."""
-        self.nights[0] = self.nights[:, stock.home] = False
+        self.nights = np.ones((stock.longest + 1, stock.nights + 1, len(stock.names)), dtype=bool)
+        """By number of nights, first day and city, whether there may be such a stop."""
+        self.nights[0] = self.nights[..., stock.home] = False
         self.required: list[frozenset[int]] = []
         """The route visits a city from each of these."""
         self._orders: list[list[int]] = []
@@ -51,6 +52,7 @@ class Problem:
                 self._admitted &= stock.remember(wish, partial(self._admits, wish))
         for wish in demands:
             self._encode(wish)
+        self._fix()
         self.uses = np.array([row.uses for row in self.rows], dtype=np.int64).reshape(
             len(self.rows), len(stock.offers)
         )
@@ -82,13 +84,32 @@ class Problem:
                     self.required.append(frozenset())
                 self._orders.append(order)
             case wishes.CityNights(city=name, nights=nights):
-                self.nights[:, self._require(name)] &= np.arange(stock.longest + 1) == nights
+                self.nights[np.arange(stock.longest + 1) != nights, :, self._require(name)] = False
             case wishes.TravelWindow(window=window):
                 self._windows.append(window)
             case wishes.FullDays():
                 self.full_days = True
             case _:
                 raise TypeError(f"the solver has no encoding for the wish {wish.name!r}")
+
+    def _fix(self) -> None:
+        """The stock has cleared the dates of fixed legs and stays, and every night needs a bed."""
+        stock = self.stock
+        nights, first, city = np.indices(self.nights.shape, sparse=True)
+        visits = np.zeros(len(stock.offers), dtype=bool)
+        for offer, (item, claim) in stock.pins.items():
+            if claim is not Claim.FIXED:
+                continue
+            day = stock.day_of(item.date)
+            spans = (first < day) & (day < first + nights)
+            if item.offer.kind is Kind.TRANSPORT:
+                self.nights &= ~spans
+            elif item.offer.kind in SLOTS:
+                touches = (first <= day) & (day <= first + nights)
+                self.nights &= np.where(city == self._require(item.offer.city), touches, ~spans)
+                visits[offer] = True
+        if visits.any():
+            self._at_least(int(visits.sum()), visits)
 
     def _serving(self, cuisine: str) -> Flags:
         meals = self.stock.span[Kind.MEAL]

@@ -18,7 +18,6 @@ from wayhold.planning.solver.plan import Ride, Route, Run
 from wayhold.planning.solver.problem import Problem
 from wayhold.planning.solver.stock import SLOTS
 from wayhold.planning.solver.transport import undominated
-from wayhold.trips import clock
 from wayhold.trips.clock import DAY
 
 Stop = tuple[int, int, int]
@@ -98,15 +97,18 @@ class Shortlists:
                 if rest[0] == NEVER:
                     continue
                 fitting = np.flatnonzero(problem.stays.fit(which, day, end - day)).tolist()
-                options = [Run(offers[at], day, end - day) for at in fitting]
+                options = [stock.run(offers[at], day, end - day) for at in fitting]
                 burdens = [
-                    [-int(stock.value[run.offer]) * run.nights - stock.run_extra(run), *uses[at]]
+                    [
+                        -int(stock.value[run.offer]) * run.paid - stock.run_extra(run),
+                        *(use * run.paid for use in uses[at]),
+                    ]
                     for run, at in zip(options, fitting, strict=True)
                 ]
                 front = _front(burdens)
                 runs += [options[each] for each in front]
                 rests += [rest] * len(front)
-        worth = self._priced[[run.offer for run in runs]] * [[run.nights] for run in runs]
+        worth = self._priced[[run.offer for run in runs]] * [[run.paid] for run in runs]
         worth += np.outer(list(map(stock.run_extra, runs)), [each.weight for each in self._tables])
         return _Runs(runs, worth, self._best[last - first, first, city] - worth - rests)
 
@@ -132,7 +134,8 @@ class Shortlists:
         listed = list(hours)
         wider = [[listed[at] & each == each for each in listed] for at in theirs.tolist()]
         covers = np.array(wider, dtype=bool).reshape(len(theirs), len(listed))
-        covers = covers[rival_hours][:, which]
+        takes = ints([kind.calendar[offer].takes for offer in offers.tolist()])
+        covers = covers[rival_hours][:, which] & (takes[rivals, None] <= takes)
 
         seats = len(SLOTS[kind.kind]) * (last - first + 1)
         # One that only ever costs is taken only to fill a full day.
@@ -169,15 +172,16 @@ class Shortlists:
         return Edges(*(tuple(sorted(set().union(*side))) for side in zip(*each, strict=True)))
 
     def _list_edges(self, kind: Venues, offer: int, first: int, last: int) -> Edges:
+        calendar = kind.calendar[offer]
         stretches = [
             stretch
-            for (day, _), cell in kind.calendar[offer].stretches.items()
+            for (day, _), cell in calendar.stretches.items()
             if first <= day <= last
             for stretch in cell
         ]
         return Edges(
             tuple(late for _, late in stretches),
-            tuple(early + clock.VISIT for early, _ in stretches),
+            tuple(early + calendar.takes for early, _ in stretches),
         )
 
     def rides(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from wayhold.planning.solver.pins import AFRESH, Standing
 from wayhold.planning.solver.preferences import most_preferred
 from wayhold.planning.solver.stock import Stock, TooLarge
 from wayhold.planning.solver.work import TO_IMPROVE, Work
@@ -36,16 +37,21 @@ class OutOfWork:
 
 
 def solve(
-    request: Request, notepad: Notepad, objective: Objective, keep: Sequence[Item] = ()
+    request: Request,
+    notepad: Notepad,
+    objective: Objective,
+    keep: Sequence[Item] = (),
+    standing: Standing = AFRESH,
 ) -> Solution | Unsatisfiable | OutOfWork:
     """Meets every hard rule and the most preferences, and then optimises.
 
     Among equally good trips it takes one with the most of `keep` on the same date, slot and time.
+    `mend` is the way to give it a `standing`.
     """
     # On a long trip with no money to spare, the cheapest trip is far easier to find than the best.
     work = Work(to_find=2 * TO_IMPROVE) if objective == Objective.BEST else Work()
     try:
-        stock = Stock(request, notepad, objective, keep)
+        stock = Stock(request, notepad, objective, keep, standing=standing)
         outcome = most_preferred(request, stock, work)
     except TooLarge as error:
         return OutOfWork(str(error))
@@ -55,5 +61,5 @@ def solve(
         return Unsatisfiable()
     if objective == Objective.CHEAPEST:
         return OutOfWork(NOTHING_FOUND)
-    cheapest = solve(request, notepad, Objective.CHEAPEST, keep)
+    cheapest = solve(request, notepad, Objective.CHEAPEST, keep, standing)
     return Solution(cheapest.itinerary, False) if isinstance(cheapest, Solution) else cheapest

@@ -1,5 +1,6 @@
 """A notepad's offers as arrays, with what each is worth under one objective."""
 
+import datetime as dt
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar, cast
@@ -7,6 +8,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from wayhold.planning.solver.arrays import Flags, Ints, ints
+from wayhold.planning.solver.pins import AFRESH, Claim, Pin, Standing
 from wayhold.planning.solver.plan import Plan, Route, Run, Visit
 from wayhold.trips import clock, score, timetable
 from wayhold.trips.clock import Slot
@@ -44,6 +46,7 @@ class Stock:
 
     A plan's value is one integer: the objective times `step`, plus tie-breaks that can never add
     up to a step. Items that are kept come first among those, and then, for `cheapest`, comfort.
+    Each pin earns more than the objective can differ by.
     """
 
     def __init__(
@@ -53,10 +56,12 @@ class Stock:
         objective: Objective,
         keep: Sequence[Item] = (),
         only: Kind | None = None,
+        standing: Standing = AFRESH,
     ) -> None:
         """With `only`, the objective counts the cost of that kind alone."""
         self.notepad, self.objective, self._only = notepad, objective, only
-        self.value_is_cost = objective == Objective.CHEAPEST and only is None
+        self.standing = standing
+        self.value_is_cost = objective == Objective.CHEAPEST and not (only or standing.pins)
         self.dates, self.nights, self.travellers = request.dates, request.nights, request.travellers
         self.stops = request.city_count
         self.longest = self.nights - self.stops + 1
@@ -66,6 +71,7 @@ class Stock:
         self.index = {name: number for number, name in enumerate(self.names)}
         self._remembered: dict[Hashable, Any] = {}
         self._list_offers()
+        self._place_pins()
         self._note_kept(keep)
         self._weigh()
         self.preparation = _PER_STOCK + _PER_OFFER * len(self.offers) + len(self.legs) * self.nights
@@ -75,19 +81,38 @@ class Stock:
         notepad, index = self.notepad, self.index
         places = set(self.names[:-1])
         known = index.keys() & notepad.cities.keys()
-        self.legs = [leg for leg in notepad.legs if leg.city in known and leg.to in known]
-        self.offers: list[Offer] = list(self.legs)
-        self.span = {Kind.TRANSPORT: slice(0, len(self.legs))}
-        local: dict[Kind, Sequence[Offer]] = {
+        self.offers: list[Offer] = []
+        self.span: dict[Kind, slice] = {}
+        self.pins: dict[int, Pin] = {}
+        """By offer."""
+
+        def wanted(offers: Sequence[Offer]) -> list[Offer]:
+            return [
+                offer
+                for offer in offers
+                if (
+                    offer.city in known and offer.to in known
+                    if offer.kind is Kind.TRANSPORT
+                    else offer.city in places
+                )
+            ]
+
+        listed: dict[Kind, Sequence[Offer]] = {
+            Kind.TRANSPORT: notepad.legs,
             Kind.STAY: notepad.stays,
             Kind.MEAL: notepad.restaurants,
             Kind.ATTRACTION: notepad.attractions,
         }
-        for kind, offers in local.items():
+        for kind, offers in listed.items():
             start = len(self.offers)
-            self.offers += [offer for offer in offers if offer.city in places]
+            self.offers += wanted(offers)
+            for pin in self.standing.pins:
+                if pin.item.offer.kind is kind and wanted([pin.item.offer]):
+                    self.pins[len(self.offers)] = pin
+                    self.offers.append(pin.item.offer)
             self.span[kind] = slice(start, len(self.offers))
         offers = self.offers
+        self.legs = cast(list[Leg], offers[self.span[Kind.TRANSPORT]])
         self.city = ints([index[offer.city] for offer in offers])
         self.to = ints([index[leg.to] for leg in self.legs])
         self.cost = ints([offer.price.minor * offer.units(self.travellers) for offer in offers])
@@ -106,6 +131,25 @@ class Stock:
             if self.notepad.has(offer, self.dates[day], self.travellers)
         )
 
+    def _place_pins(self) -> None:
+        """A pin has its own price and dates, and a fixed leg or stay has its dates to itself."""
+        self.covers = np.ones_like(self.cost)
+        """The nights that an offer's cost pays for."""
+        for offer, (item, _) in self.pins.items():
+            self.cost[offer], self.covers[offer] = item.price.minor, item.nights
+            self.days[offer] = self._days_in(item)
+        for offer, (item, claim) in self.pins.items():
+            if claim is Claim.FIXED and item.offer.kind not in SLOTS:
+                own = self.days[offer]
+                self.days[self.span[item.offer.kind]] &= ~self._days_in(item)
+                self.days[offer] = own
+
+    def _days_in(self, item: Item) -> int:
+        return sum(1 << day for day, date in enumerate(self.dates) if date in item.dates)
+
+    def day_of(self, date: dt.date) -> int:
+        return (date - self.dates[0]).days
+
     def _note_kept(self, keep: Sequence[Item]) -> None:
         self.kept_rides: dict[tuple[int, int], int] = {}
         """The departure, by offer and day."""
@@ -117,18 +161,26 @@ class Stock:
         for item in keep:
             offer = numbers.get(item.offer.id)
             for date in item.dates:
-                day = (date - self.dates[0]).days
+                day = self.day_of(date)
                 if offer is None or not 0 <= day <= self.nights:
                     continue
+                self._note_city(offer, day)
                 if item.slot == Slot.TRANSPORT:
                     self.kept_rides[offer, day] = clock.minute_of(date, item.starts)
-                    self.kept_cities |= {day - 1: int(self.city[offer]), day: int(self.to[offer])}
                 elif item.slot == Slot.STAY:
                     self.kept_nights.add((offer, day))
-                    self.kept_cities[day] = int(self.city[offer])
                 else:
                     self.kept_visits.add(Visit(offer, day, item.slot))
         self.kept_venues = {visit.offer for visit in self.kept_visits}
+        for offer, pin in self.pins.items():
+            for date in pin.item.dates:
+                self._note_city(offer, self.day_of(date))
+
+    def _note_city(self, offer: int, day: int) -> None:
+        if offer < len(self.legs):
+            self.kept_cities |= {day - 1: int(self.city[offer]), day: int(self.to[offer])}
+        elif offer < self.span[Kind.STAY].stop:
+            self.kept_cities[day] = int(self.city[offer])
 
     def agrees_with_kept(self, route: Route) -> bool:
         """Whether the route, as far as it goes, spends each night where the kept items do."""
@@ -149,7 +201,7 @@ class Stock:
         point = yardstick.point * self.travellers
         comfort = self._most(np.abs(points), WORST_HOURS, score.HOTEL_CHANGE) + 1
         allowances = {kind: yardstick.allowance(kind) * self.travellers for kind in SLOTS}
-        most_cost = self._most(self.cost, 0, 0)
+        most_cost = self._most(-(-self.cost // self.covers), 0, 0)
         if self.objective == Objective.BEST:
             extent = comfort * point + most_cost + 5 * len(self.dates) * max(allowances.values())
             self.tie_floor, self.per_kept = 0, 1
@@ -157,9 +209,12 @@ class Stock:
             extent = most_cost + 1
             self.tie_floor, self.per_kept = -comfort, 2 * comfort
         self.step = self.per_kept * (kept + 1)
-        if extent > LARGEST_VALUE:
+        weights = self.standing.weights()
+        earned = {offer: weights[pin.claim] * (2 * extent + 1) for offer, pin in self.pins.items()}
+        reach = extent + sum(earned.values())
+        if reach > LARGEST_VALUE:
             raise TooLarge("the offers' prices are too large to add up exactly")
-        if extent * self.step > LARGEST_VALUE:
+        if reach * self.step > LARGEST_VALUE:
             self.tie_floor, self.per_kept, self.step = 0, 0, 1
         self.value = -self.cost_of(self._only) * self.step
         if self.objective == Objective.BEST:
@@ -168,7 +223,8 @@ class Stock:
                 self.value[self.span[kind]] += allowance * self.step
         else:
             self.per_point = min(self.per_kept, 1)
-        self.value += points * self.per_point
+        self.value += points * self.covers * self.per_point
+        self.value[list(earned)] += ints(list(earned.values())) * self.step
         self.hotel_change = score.HOTEL_CHANGE * self.per_point
         self.grain = float(point * self.step)
         """A point's worth of money, as value: the scale on which to tune multipliers."""
@@ -198,7 +254,7 @@ class Stock:
     def of_kind(self, kind: Kind, among: Flags) -> Ints:
         """Indices, by city and then in the notepad's order."""
         span = self.span[kind]
-        found = np.flatnonzero(among[span]) + span.start
+        found: Ints = np.flatnonzero(among[span]) + span.start
         return found[np.argsort(self.city[found], kind="stable")]
 
     def stay(self, offer: int) -> Stay:
@@ -210,6 +266,9 @@ class Stock:
     def objective_of(self, value: float) -> float:
         """The objective alone: the score, or the cost negated."""
         return (value - self.tie_floor) // self.step
+
+    def run(self, offer: int, day: int, nights: int) -> Run:
+        return Run(offer, day, nights, 1 if offer in self.pins else nights)
 
     def run_extra(self, run: Run) -> int:
         """What a run is worth apart from its nights. Every stop gets one change refunded."""
@@ -228,19 +287,24 @@ class Stock:
 
     def itinerary(self, request: Request, plan: Plan) -> Itinerary:
         cities, party, dates = self.notepad.cities, self.travellers, self.dates
+        given = {offer: pin.item for offer, pin in self.pins.items() if pin.as_is}
         items = [
-            timetable.travel(
-                cast(Leg, self.offers[ride.offer]), dates[ride.day], ride.departs, party, cities
-            )
-            for ride in plan.rides
+            given.get(offer)
+            or timetable.travel(self.legs[offer], dates[day], departs, party, cities)
+            for offer, day, departs, *_ in plan.rides
         ]
         stops = {stop.city: stop for stop in Itinerary.of(request, cities, items).stops}
-        for run in _joined(plan.runs):
-            stay = self.stay(run.offer)
-            items.append(timetable.lodge(stay, dates[run.day], run.nights, party, stops[stay.city]))
+        for offer, day, nights, _ in _joined(plan.runs):
+            stay = self.stay(offer)
+            items.append(
+                given.get(offer)
+                or timetable.lodge(stay, dates[day], nights, party, stops[stay.city])
+            )
         for offer, day, slot in plan.visits:
             venue = self.venue(offer)
-            item = timetable.visit(venue, dates[day], slot, party, stops[venue.city])
+            item = given.get(offer) or timetable.visit(
+                venue, dates[day], slot, party, stops[venue.city]
+            )
             assert item is not None, "a plan holds only visits that fit"
             items.append(item)
         return Itinerary.of(request, cities, items)

@@ -2,6 +2,7 @@
 
 For bounds, time is coarse. A day has five sittings; a hop leaves after `before` of them could
 have been attended and arrives having missed `missed`, which runs on into the next day.
+Every visit counts as the shortest here, which can only loosen a bound.
 """
 
 from collections.abc import Sequence
@@ -21,9 +22,13 @@ from wayhold.trips.request import Window
 SITTINGS = len(clock.SITTINGS)
 BEFORE, MISSED = SITTINGS + 1, 2 * SITTINGS + 1
 """How many values each can take. A later arrival counts as having missed two days."""
-_FIRST_ENDS = ints([each.opens + clock.VISIT for each in clock.SITTINGS.values()])
+_FIRST_ENDS = ints([each.opens + clock.SHORTEST_VISIT for each in clock.SITTINGS.values()])
 _LAST_STARTS = ints(
-    [day + each.closes - clock.VISIT for day in (0, DAY) for each in clock.SITTINGS.values()]
+    [
+        day + each.closes - clock.SHORTEST_VISIT
+        for day in (0, DAY)
+        for each in clock.SITTINGS.values()
+    ]
 )
 MOST_DEPARTURES = 3_000_000
 """Over all legs and days. It keeps the tables to a few hundred megabytes."""
@@ -129,6 +134,9 @@ class Transport:
         here, there = zone[stock.city[offer]], zone[stock.to[offer]]
         minutes = ints([leg.minutes for leg in legs])[offer]
         fixed = ints([_UNSET if leg.departs is None else leg.departs for leg in legs])[offer]
+        for number, pin in stock.pins.items():
+            if pin.as_is and number < len(legs):
+                fixed[offer == number] = pin.window[0]
         lands = ints([_UNSET if leg.arrives is None else leg.arrives for leg in legs])[offer]
         lead = ints([clock.LEAD[leg.mode] for leg in legs])[offer]
         trail = ints([clock.TRAIL[leg.mode] for leg in legs])[offer]

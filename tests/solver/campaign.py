@@ -8,7 +8,7 @@ import sys
 import traceback
 from collections import Counter
 
-from tests.solver import checks
+from tests.solver import checks, mending
 from tests.solver.worlds import world
 from wayhold.trips import clock
 
@@ -27,6 +27,7 @@ def main():
         try:
             seen["with a trip"] += checks.is_exact(request, notepad, seed)
             seen["minimum budgets"] += checks.knows_the_minimum(request, notepad)
+            seen["mended"] += mending.is_exact(request, notepad, seed).count("Solution")
             seen["explained"] += checks.is_explained(request, notepad) is not None
         except Exception:
             seen["failed"] += 1

@@ -50,13 +50,13 @@ def _places(items):
 
 def optimum(request, notepad, objective, keep=()):
     """The greatest merit of any valid trip, or None."""
-    oracle = _Oracle(request, notepad, objective, keep)
+    oracle = Oracle(request, notepad, objective, keep)
     rules = (*COMMON_SENSE, *oracle.rules.hard)
     valid = (trip for trip in oracle.trips() if all(rule.holds(trip) for rule in rules))
     return max((merit(trip, notepad, objective, keep) for trip in valid), default=None)
 
 
-class _Oracle:
+class Oracle:
     """A part of a trip is a pair: its counts, on each of which less is better, and its choices."""
 
     def __init__(self, request, notepad, objective, keep):
@@ -76,9 +76,24 @@ class _Oracle:
         for name in ("fitting", "fitting_on", "stop", "outings", "beds", "one"):
             setattr(self, name, cache(getattr(self, name)))
 
+    def has(self, offer, date, slot):
+        return self.notepad.has(offer, date, self.party)
+
+    def departures(self, leg, date):
+        return clock.departures(leg, date, self.notepad.cities)
+
+    def starts(self, venue, slot, date, free_from, free_until):
+        return clock.visit_starts(venue, slot, date, free_from, free_until)
+
+    def lasts(self, stay, nights):
+        return nights >= stay.min_nights
+
+    def cost(self, offer, check_in):
+        return offer.price.minor * offer.units(self.party)
+
     def one(self, offer_id, date, slot, departs=None, check_in=False):
         offer, cities = self.offers[offer_id], self.notepad.cities
-        cost = offer.price.minor * offer.units(self.party)
+        cost = self.cost(offer, check_in)
         points = score.offer_points(offer) - check_in * score.HOTEL_CHANGE
         times = starts = None
         if departs is not None:
@@ -149,10 +164,10 @@ class _Oracle:
                 leg.city != here
                 or leg.to not in ({request.origin} if last_leg else targets)
                 or by_car not in (None, car)
-                or not notepad.has(leg, date, self.party)
+                or not self.has(leg, date, Slot.TRANSPORT)
             ):
                 continue
-            for departs in clock.departures(leg, date, notepad.cities):
+            for departs in self.departures(leg, date):
                 until = clock.at(date, departs - clock.LEAD[leg.mode])
                 arrives = clock.arrival(leg, date, departs, notepad.cities)
                 free = clock.at(date, arrives + clock.TRAIL[leg.mode])
@@ -192,10 +207,11 @@ class _Oracle:
         return [
             (venue.id, date, slot)
             for venue in self.venues
-            if venue.city == city and self.notepad.has(venue, date, self.party)
+            if venue.city == city
             for slot, sitting in SITTINGS.items()
             if sitting.kind == venue.kind
-            and clock.visit_starts(venue, slot, date, free_from, free_until)
+            and self.has(venue, date, slot)
+            and self.starts(venue, slot, date, free_from, free_until)
         ]
 
     def outings(self, kind, first, last, fits):
@@ -228,11 +244,11 @@ class _Oracle:
             while (
                 (stay.city, stay.id != previous) == (city, True)
                 and night < last
-                and self.notepad.has(stay, night, self.party)
+                and self.has(stay, night, Slot.STAY)
             ):
                 run = self.join(run, [self.one(stay.id, night, Slot.STAY, None, night == date)])
                 night += ONE_DAY
-                if (night - date).days >= stay.min_nights:
+                if self.lasts(stay, (night - date).days):
                     parts += self.join(run, self.beds(city, night, last, stay.id))
         return self.prune(parts)
 

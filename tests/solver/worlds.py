@@ -5,6 +5,7 @@ import random
 from decimal import Decimal
 from itertools import count, permutations
 
+from wayhold.trips.clock import SITTINGS
 from wayhold.trips.money import Money
 from wayhold.trips.notepad import Notepad
 from wayhold.trips.offers import (
@@ -38,12 +39,13 @@ def usd(dollars):
 
 def world(seed, stops=(1, 1, 2, 2, 2, 3)):
     """A request and its notepad, for one of these numbers of cities."""
-    return _World(random.Random(seed), stops).make()
+    return _World(seed, stops).make()
 
 
 class _World:
-    def __init__(self, rng, stops):
-        self.rng, self.ids = rng, count()
+    def __init__(self, seed, stops):
+        self.rng = rng = random.Random(seed)
+        self.ids, self.touring, self.has_tours = count(), random.Random(f"tours {seed}"), seed % 2
         self.stops = rng.choice(stops)
         self.nights = self.stops + rng.choice((0, 1, 1, 2) if self.stops < 3 else (0, 1))
         if self.stops == 1 and self.chance(0.2):
@@ -86,6 +88,7 @@ class _World:
             for city in self.names
             for _ in range(meals and rng.choice((0, 1, 2, 2, 3, 4)))
         ]
+        restaurants, attractions = (list(self.tours(each)) for each in (restaurants, attractions))
         self.offers = [*legs, *stays, *restaurants, *attractions]
         taken = {
             (offer.id, date): rng.randint(1, max(1, offer.capacity))
@@ -174,6 +177,28 @@ class _World:
             shut = rng.randrange(10)
             hours = [Opening(day, *each) for day in range(7) if day != shut for each in stretches]
         return {**terms, "venue": identity, "hours": hours}
+
+    def tours(self, venues):
+        """Some take longer, and some of those are sold by date, each at one start."""
+        rng = self.touring
+        for venue in venues:
+            if not self.has_tours or rng.random() < 0.4:
+                yield venue
+                continue
+            minutes = rng.choice((60, 75, 90, 120, 180, 240))
+            if rng.random() < 0.6:
+                yield venue.model_copy(update={"minutes": minutes})
+                continue
+            for number in range(rng.randint(1, 3)):
+                date = self.start + dt.timedelta(rng.randint(0, self.nights))
+                sitting = rng.choice(
+                    [each for each in SITTINGS.values() if each.kind == venue.kind]
+                )
+                start = sitting.opens + rng.choice((0, 0, 30, 60))
+                terms = {"id": f"{venue.id}.{number}", "first_day": date, "last_day": date}
+                terms["hours"] = (Opening(date.weekday(), start, start + minutes),)
+                terms["price"] = venue.price + usd(rng.randrange(3))
+                yield venue.model_copy(update={**terms, "minutes": minutes})
 
     def wishes(self, how_many):
         rng, size = self.rng, self.party * self.nights

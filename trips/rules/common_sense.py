@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from wayhold.trips import clock
 from wayhold.trips.clock import Slot
-from wayhold.trips.itinerary import Itinerary
+from wayhold.trips.itinerary import Item, Itinerary
 from wayhold.trips.offers import Leg, Mode, Stay, Venue
 from wayhold.trips.request import Region
 from wayhold.trips.rules.rule import Fault, Rule
@@ -138,6 +138,15 @@ class CarComesHome(Rule):
                     yield Fault(item.date, f"going by {leg.mode} leaves the car behind")
 
 
+def on_time(visit: Item, venue: Venue, free_from: int = 0, free_until: int = clock.DAY) -> bool:
+    """Whether a visit takes the venue's time, within its slot, the opening hours and these."""
+    starts, ends = (clock.minute_of(visit.date, moment) for moment in (visit.starts, visit.ends))
+    stretches = clock.visit_starts(venue, visit.slot, visit.date, free_from, free_until)
+    return ends == starts + venue.minutes and any(
+        early <= starts <= late for early, late in stretches
+    )
+
+
 class TimeIsReal(Rule):
     name = "clock"
 
@@ -150,20 +159,19 @@ class TimeIsReal(Rule):
                 yield Fault(stop.last, f"the leg from {stop.city} leaves before it can be reached")
         for item in trip.items:
             offer, date = item.offer, item.date
-            starts, ends = clock.minute_of(date, item.starts), clock.minute_of(date, item.ends)
             if isinstance(offer, Leg):
+                starts, ends = clock.minute_of(date, item.starts), clock.minute_of(date, item.ends)
                 if starts not in clock.departures(offer, date, trip.cities) or (
                     ends != clock.arrival(offer, date, starts, trip.cities)
                 ):
                     yield Fault(date, f"{offer.name} does not run at those times")
             elif isinstance(offer, Venue) and item.slot in clock.SITTINGS:
                 fits = any(
-                    early <= starts <= late
+                    on_time(item, offer, *stop.free(date))
                     for stop in trip.stops
                     if stop.city == offer.city and stop.first <= date <= stop.last
-                    for early, late in clock.visit_starts(offer, item.slot, date, *stop.free(date))
                 )
-                if not fits or ends != starts + clock.VISIT:
+                if not fits:
                     yield Fault(date, f"{offer.name} can't be visited at {item.starts:%H:%M}")
 
 
