@@ -25,15 +25,21 @@ The items to hold are made from the search's offers. To choose others, define th
 """
 
 import asyncio
-import datetime as dt
 from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 
 import pytest
 import pytest_asyncio
 
+from wayhold.suppliers.expectations import (
+    expect,
+    expect_expiry,
+    expect_price,
+    expect_refund,
+    expect_same,
+)
 from wayhold.suppliers.supplier import Order, Query, Supplier, SupplierError
-from wayhold.suppliers.trial import BOUGHT, Trial, after, by_key, dates_of, expect, item_for
+from wayhold.suppliers.trial import BOUGHT, Trial, after, by_key, dates_of, item_for
 from wayhold.trips.booking import Booking, Found
 from wayhold.trips.itinerary import Item
 from wayhold.trips.money import Money
@@ -93,7 +99,7 @@ class SupplierContract:
 
     async def test_a_hold_is_on_the_suppliers_price(self, trial: Trial) -> None:
         order, held = await trial.held()
-        _check_expiry(trial, held)
+        expect_expiry(held, trial.supplier.promises)
         await trial.release(order)
         inflated = order.item.price * 10 + Money(minor=1, currency=trial.query.currency)
         order = trial.order(order.item.requoted(inflated, held.cancellation))
@@ -112,14 +118,14 @@ class SupplierContract:
         for asked in (by_key(order), order):
             found = expect(await trial.look_up(asked), "look_up of a hold", *allowed)
             if trial.supplier.promises.holds:
-                _check_same(found, held, "look_up of a hold", "reference", "price", "expires")
+                expect_same(found, held, "look_up of a hold", "reference", "price", "expires")
 
     async def test_a_hold_can_be_extended_and_then_bought(self, trial: Trial) -> None:
         order, held = await trial.held()
         extended = expect(await trial.extend(order), "extend of a fresh hold", Found.HELD)
-        _check_expiry(trial, extended)
+        expect_expiry(extended, trial.supplier.promises)
         if trial.supplier.promises.holds:
-            _check_same(extended, held, "extend of a real hold", "price")
+            expect_same(extended, held, "extend of a real hold", "price")
         await trial.bought(after(order, extended))
 
     async def test_an_unknown_key_is_absent(self, trial: Trial) -> None:
@@ -157,12 +163,12 @@ class SupplierContract:
     async def test_a_purchase_is_found_by_its_key_alone(self, trial: Trial) -> None:
         held, _ = await trial.held()
         order, bought = await trial.bought(held)
-        _check_price(bought, held)
+        expect_price(bought, held)
         # A caller that lost the purchase's answer has only the hold's reference, or none.
         for how, asked in (("key alone", by_key(order)), ("its hold", held), ("reference", order)):
             when = f"look_up of a purchase by {how}"
             found = expect(await trial.look_up(asked), when, Found.CONFIRMED)
-            _check_same(found, bought, when, "reference", "price")
+            expect_same(found, bought, when, "reference", "price")
 
     async def test_a_purchase_needs_only_the_details_promised(self, trial: Trial) -> None:
         needs, party = trial.supplier.promises.needs, trial.party
@@ -185,7 +191,7 @@ class SupplierContract:
         answer = await trial.decided(order, await trial.confirm(order))
         expect(answer, "confirm below the supplier's price", Found.CONFIRMED, *TURNED_DOWN)
         if answer.found is Found.CONFIRMED:
-            _check_price(answer, order)
+            expect_price(answer, order)
         else:
             found = await trial.look_up(by_key(order))
             expect(found, "look_up after a confirm was turned down", Found.HELD, *GONE)
@@ -225,7 +231,7 @@ class SupplierContract:
         if first.found is Found.REFUSED:
             expect(await trial.look_up(order), "look_up after a refused cancel", Found.CONFIRMED)
             pytest.skip("the supplier refused to cancel: give `items` that it will")
-        _check_same(first, bought, "cancel", "price")
+        expect_same(first, bought, "cancel", "price")
         answers = {
             "cancel": first,
             "a second cancel": await trial.cancel(after(order, first)),
@@ -233,14 +239,14 @@ class SupplierContract:
         }
         for when, answer in answers.items():
             expect(answer, when, Found.CANCELLED)
-            _check_same(answer, first, when, "price", "fee")
-            _check_refund(answer, order, when)
+            expect_same(answer, first, when, "price", "fee")
+            expect_refund(answer, order, when)
 
     async def test_bookings_lists_holds_purchases_and_cancellations(self, trial: Trial) -> None:
         async def check_listed(booking: Booking, *figures: str) -> None:
             listed = [one for one in await trial.listed(booking.key) if one.found is booking.found]
             assert listed, f"bookings: expected a {booking.found.name} entry for {booking.key}"
-            _check_same(listed[-1], booking, "bookings", "reference", "price", *figures)
+            expect_same(listed[-1], booking, "bookings", "reference", "price", *figures)
 
         order, held = await trial.held()
         if trial.supplier.promises.holds:
@@ -273,38 +279,3 @@ async def _check_bought_once(trial: Trial, order: Order, *answers: Booking) -> N
     # A purchase that is still PENDING may go by its hold's reference.
     purchases = {one.reference for one in seen if one.found in (Found.CONFIRMED, Found.CANCELLED)}
     assert len(purchases) == 1, f"expected one purchase under a key, got {len(purchases)}"
-
-
-def _check_same(got: Booking, expected: Booking, when: str, *fields: str) -> None:
-    for field in fields:
-        want, have = getattr(expected, field), getattr(got, field)
-        assert have == want, f"{when}: expected the same {field}, {want}, got {have}"
-
-
-def _check_expiry(trial: Trial, held: Booking) -> None:
-    if held.expires:
-        assert trial.supplier.promises.holds, f"expected no expiry on a quote, got {held.expires}"
-        assert held.expires > dt.datetime.now(dt.UTC), (
-            f"expected a hold that has yet to expire, got {held.expires}"
-        )
-
-
-def _check_price(bought: Booking, order: Order) -> None:
-    assert bought.price
-    assert bought.price <= order.item.price, (
-        f"confirm: expected a charge of at most {order.item.price}, got {bought.price}"
-    )
-
-
-def _check_refund(cancelled: Booking, order: Order, when: str) -> None:
-    price, fee, refunded = cancelled.price, cancelled.fee, cancelled.refunded
-    assert price is not None and fee is not None and refunded is not None  # noqa: PT018
-    assert fee + refunded <= price, (
-        f"{when}: expected fee and refund within the price, {price}, got {fee} and {refunded}"
-    )
-    if terms := order.item.offer.cancellation:
-        notice = order.starts - dt.datetime.now(dt.UTC)
-        free = terms.free_hours is not None and notice > dt.timedelta(hours=terms.free_hours)
-        due = 0 if free else -(-price.minor * terms.fee_percent // 100)
-        most = Money(minor=due, currency=price.currency)
-        assert fee <= most, f"{when}: expected a fee of at most {most}, as was held, got {fee}"

@@ -9,6 +9,7 @@ from itertools import takewhile
 from uuid import UUID, uuid4
 from zoneinfo import ZoneInfo
 
+from wayhold.suppliers.expectations import expect
 from wayhold.suppliers.supplier import CALL_SECONDS, Order, Query, Supplier, SupplierError
 from wayhold.trips import clock, timetable
 from wayhold.trips.booking import Booking, Found
@@ -51,12 +52,6 @@ def item_for(offer: Offer, query: Query) -> Item | None:
             ):
                 return item
     return None
-
-
-def expect(booking: Booking, when: str, *allowed: Found) -> Booking:
-    names = " or ".join(found.name for found in allowed)
-    assert booking.found in allowed, f"{when}: expected {names}, got {booking.found.name}"
-    return booking
 
 
 def after(order: Order, booking: Booking) -> Order:
