@@ -1,0 +1,1 @@
+"""Hotels from LiteAPI, which quotes a room and holds nothing."""
