@@ -47,8 +47,6 @@ class LiteApi:
         try:
             url = getattr(self._options, option)
             return Link(url, headers, self._options.per_second / 2, **limits)
-        except httpx.InvalidURL:
-            raise ValueError(f"LiteAPI option {option}: not a URL") from None
         except ValueError as error:
             raise ValueError(f"LiteAPI option {option} or key: {error}") from None
 
