@@ -50,7 +50,8 @@ def mend(
 
     closed = {(item.date, item.slot) for item in fixed}
     rules = constraints(poorer, notepad.declares_full_days(request.origin))
-    if len(pins) == len(claims) and not violations(given, rules):
+    whole = len(pins) == len(claims) and not violations(given, rules)
+    if whole:
         slots = {(date, slot) for date in request.dates for slot in clock.SITTINGS}
         emptied = slots & (_slots(former) - _slots(given.items))
         if not emptied:
@@ -62,7 +63,7 @@ def mend(
     found = solve(poorer, notepad, objective, standing=Standing(pins, closed))
     if isinstance(found, Solution):
         return replace(found, itinerary=replace(found.itinerary, request=request))
-    return found
+    return Solution(given, proven=False) if whole else found
 
 
 def _slots(items: Sequence[Item]) -> set[tuple[dt.date, clock.Slot]]:

@@ -7,7 +7,7 @@ leaves its exact days and hours to the leaves.
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -112,6 +112,18 @@ class Venues:
                     for early, late in starts:
                         minutes |= (2 << late) - (1 << early)
         return Calendar(stretches, minutes, sittings, venue.minutes)
+
+    @cached_property
+    def fills(self) -> Flags:
+        """By day and city, whether each slot that a full day needs has some venue open."""
+        stock, slots = self.stock, SLOTS[self.kind]
+        served = np.zeros((len(slots), len(stock.dates), len(stock.names)), dtype=bool)
+        for city, offers in enumerate(self.in_city):
+            calendars = {id(self.calendar[offer]): self.calendar[offer] for offer in offers}
+            for day, slot in set().union(*(each.stretches for each in calendars.values())):
+                served[slots.index(slot), day, city] = True
+        fills: Flags = served.sum(0) >= PER_FULL_DAY[self.kind]
+        return fills
 
     def _lay_out(self, sittings: Ints) -> None:
         city = self.stock.city[self.offer[self.starts]]

@@ -42,9 +42,17 @@ class Standing(NamedTuple):
     pins: Sequence[Pin] = ()
     closed: Collection[tuple[dt.date, Slot]] = frozenset()
     """Slots that take no visit but a pinned one."""
+    rewarded: bool = True
+    """If not, a pin that is not fixed is only one more offer."""
+
+    @property
+    def steers(self) -> bool:
+        return self.rewarded and bool(self.pins)
 
     def weights(self) -> dict[Claim, int]:
         """One kept item outweighs all the former ones. Fixed ones are enforced, and only led to."""
+        if not self.rewarded:
+            return dict.fromkeys(Claim, 0)
         kept = 1 + sum(pin.claim is Claim.FORMER for pin in self.pins)
         return {Claim.FORMER: 1, Claim.KEPT: kept, Claim.FIXED: kept}
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from wayhold.planning.solver.problem import Problem
+from wayhold.planning.solver.schedule import schedule
 from wayhold.planning.solver.search import Outcome, search
 from wayhold.planning.solver.stock import Stock
 from wayhold.planning.solver.work import Work
@@ -38,7 +39,7 @@ def most_preferred(request: Request, stock: Stock, work: Work) -> Outcome:
 
     def met(outcome: Outcome) -> list[Wish]:
         assert outcome.plan is not None
-        trip = stock.itinerary(request, outcome.plan)
+        trip = schedule(stock, request, outcome.plan)
         return [wish for wish in preferred if wish.holds(trip)]
 
     # A wish that can't be met even alone would otherwise fail in every set that has it.

@@ -58,6 +58,8 @@ class Problem:
         )
         self.limits = ints([row.limit for row in self.rows])
         self._gather()
+        if self.full_days:
+            self._span_no_gap()
 
     def _admits(self, wish: Filter) -> Flags:
         return np.array(list(map(wish.admits, self.stock.offers)), dtype=bool)
@@ -163,6 +165,16 @@ class Problem:
             for kind in SLOTS
         ]
         self.tours = Tours(stock, self.transport, self.required, self._orders)
+
+    def _span_no_gap(self) -> None:
+        """The bounds don't know on which days venues open, and would lead to many such stops."""
+        gaps = ~np.logical_and(*(kind.fills for kind in self.venues))
+        if gaps[:, : self.stock.home].any():
+            so_far = gaps.cumsum(0)
+            nights, first = np.indices(self.nights.shape[:2])
+            self.nights &= (
+                so_far[np.clip(first + nights - 1, 0, self.stock.nights)] <= so_far[first]
+            )
 
     def within_limits(self, offers: Sequence[int]) -> bool:
         return bool((self.uses[:, offers].sum(1) <= self.limits).all())

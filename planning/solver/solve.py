@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from wayhold.planning.solver.pins import AFRESH, Standing
 from wayhold.planning.solver.preferences import most_preferred
+from wayhold.planning.solver.schedule import schedule
 from wayhold.planning.solver.stock import Stock, TooLarge
 from wayhold.planning.solver.work import TO_IMPROVE, Work
 from wayhold.trips.itinerary import Item, Itinerary
@@ -49,17 +50,18 @@ def solve(
     `mend` is the way to give it a `standing`.
     """
     # On a long trip with no money to spare, the cheapest trip is far easier to find than the best.
-    work = Work(to_find=2 * TO_IMPROVE) if objective == Objective.BEST else Work()
+    easiest = objective == Objective.CHEAPEST and not standing.steers
+    work = Work() if easiest else Work(to_find=2 * TO_IMPROVE)
     try:
         stock = Stock(request, notepad, objective, keep, standing=standing)
         outcome = most_preferred(request, stock, work)
     except TooLarge as error:
         return OutOfWork(str(error))
     if outcome.plan is not None:
-        return Solution(stock.itinerary(request, outcome.plan), outcome.proven)
+        return Solution(schedule(stock, request, outcome.plan), outcome.proven)
     if outcome.proven:
         return Unsatisfiable()
-    if objective == Objective.CHEAPEST:
+    if easiest:
         return OutOfWork(NOTHING_FOUND)
-    cheapest = solve(request, notepad, Objective.CHEAPEST, keep, standing)
+    cheapest = solve(request, notepad, Objective.CHEAPEST, keep, standing._replace(rewarded=False))
     return Solution(cheapest.itinerary, False) if isinstance(cheapest, Solution) else cheapest

@@ -10,9 +10,9 @@ import numpy as np
 from wayhold.planning.solver.arrays import Flags, Ints, ints
 from wayhold.planning.solver.pins import AFRESH, Claim, Pin, Standing
 from wayhold.planning.solver.plan import Plan, Route, Run, Visit
-from wayhold.trips import clock, score, timetable
+from wayhold.trips import clock, score
 from wayhold.trips.clock import Slot
-from wayhold.trips.itinerary import Item, Itinerary
+from wayhold.trips.itinerary import Item
 from wayhold.trips.notepad import Notepad
 from wayhold.trips.offers import Attraction, Kind, Leg, Offer, Restaurant, Stay
 from wayhold.trips.request import Objective, Region, Request
@@ -61,7 +61,7 @@ class Stock:
         """With `only`, the objective counts the cost of that kind alone."""
         self.notepad, self.objective, self._only = notepad, objective, only
         self.standing = standing
-        self.value_is_cost = objective == Objective.CHEAPEST and not (only or standing.pins)
+        self.value_is_cost = objective == Objective.CHEAPEST and not (only or standing.steers)
         self.dates, self.nights, self.travellers = request.dates, request.nights, request.travellers
         self.stops = request.city_count
         self.longest = self.nights - self.stops + 1
@@ -284,38 +284,3 @@ class Stock:
             + self.stops * self.hotel_change
             + len(self.kept_visits.intersection(plan.visits)) * self.per_kept
         )
-
-    def itinerary(self, request: Request, plan: Plan) -> Itinerary:
-        cities, party, dates = self.notepad.cities, self.travellers, self.dates
-        given = {offer: pin.item for offer, pin in self.pins.items() if pin.as_is}
-        items = [
-            given.get(offer)
-            or timetable.travel(self.legs[offer], dates[day], departs, party, cities)
-            for offer, day, departs, *_ in plan.rides
-        ]
-        stops = {stop.city: stop for stop in Itinerary.of(request, cities, items).stops}
-        for offer, day, nights, _ in _joined(plan.runs):
-            stay = self.stay(offer)
-            items.append(
-                given.get(offer)
-                or timetable.lodge(stay, dates[day], nights, party, stops[stay.city])
-            )
-        for offer, day, slot in plan.visits:
-            venue = self.venue(offer)
-            item = given.get(offer) or timetable.visit(
-                venue, dates[day], slot, party, stops[venue.city]
-            )
-            assert item is not None, "a plan holds only visits that fit"
-            items.append(item)
-        return Itinerary.of(request, cities, items)
-
-
-def _joined(runs: Sequence[Run]) -> list[Run]:
-    """An unproven plan may check out of a stay and straight back in."""
-    joined: list[Run] = []
-    for run in sorted(runs, key=lambda run: run.day):
-        if joined and joined[-1].offer == run.offer:
-            joined[-1] = joined[-1]._replace(nights=joined[-1].nights + run.nights)
-        else:
-            joined.append(run)
-    return joined

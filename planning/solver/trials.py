@@ -5,6 +5,7 @@ from functools import cached_property
 
 from wayhold.planning.solver.preferences import most_preferred
 from wayhold.planning.solver.problem import Problem
+from wayhold.planning.solver.schedule import schedule
 from wayhold.planning.solver.search import Outcome, search
 from wayhold.planning.solver.stock import Stock
 from wayhold.planning.solver.work import TO_IMPROVE, Work
@@ -85,7 +86,7 @@ class Trials:
     def _note(self, stock: Stock, outcome: Outcome) -> Itinerary | None:
         if outcome.plan is None:
             return None
-        self._trips.append(stock.itinerary(self.request, outcome.plan))
+        self._trips.append(schedule(stock, self.request, outcome.plan))
         return self._trips[-1]
 
     def least(self, wishes: Sequence[Wish], kind: Kind | None) -> tuple[Money, bool]:

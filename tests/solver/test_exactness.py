@@ -4,7 +4,7 @@ import dataclasses
 
 import pytest
 
-from tests.solver import checks
+from tests.solver import checks, mending
 from tests.solver.worlds import world
 from wayhold.planning.solver.solve import solve
 from wayhold.trips.money import Money
@@ -29,6 +29,12 @@ def test_routes_of_four_cities_equal_the_oracle(seed):
 @pytest.mark.parametrize("seed", range(3, 10))
 def test_drives_that_start_on_any_quarter_hour_equal_the_oracle(seed):
     checks.is_exact(*world(seed, stops=[1]), seed)
+
+
+@pytest.mark.parametrize("seeds", [range(30), range(30, 60), range(60, 90)])
+def test_repairs_of_damaged_trips_equal_the_oracle(seeds, few_departures):
+    outcomes = {outcome for seed in seeds for outcome in mending.is_exact(*world(seed), seed)}
+    assert outcomes == {"Solution", "Unsatisfiable"}
 
 
 @pytest.mark.parametrize("seed", range(100, 116))
