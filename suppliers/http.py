@@ -2,6 +2,7 @@
 
 import asyncio
 import datetime as dt
+import math
 import time
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
@@ -15,6 +16,8 @@ from wayhold.suppliers.supplier import NotSent, SupplierError
 MAX_REPLY_BYTES = 64 * 2**20
 LONGEST_WAIT_SECONDS = 15
 """For a turn under the rate limit. A request that would wait longer is not sent."""
+FIRST_PAUSE_SECONDS = 0.05
+"""The least wait after a 429. It doubles each time, so `Retry-After: 0` can't cause a flood."""
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -22,22 +25,33 @@ class Link:
     def __init__(
         self, url: str, headers: Mapping[str, str], per_second: float, seconds: float = 30
     ) -> None:
-        """`headers` carry the credentials. The rate is this process's own."""
-        address = httpx.URL(url)
-        local = address.host in LOOPBACK
-        if address.userinfo or address.scheme not in (("http", "https") if local else ("https",)):
-            raise ValueError("url must start with https:// and hold no user name or password")
-        if not all(text.isascii() and text.isprintable() for text in headers.values()):
-            raise ValueError("a key must be printable ASCII on one line")
+        """`headers` carry the credentials. The rate is this process's own.
+
+        `seconds` bounds one exchange from connecting to the reply's last byte.
+        """
+        address = _address(url)
+        if not all(
+            text.isascii() and text.isprintable() and text == text.strip()
+            for text in headers.values()
+        ):
+            raise ValueError("a key must be printable ASCII on one line, with no space around it")
+        if not 0 < per_second < math.inf:
+            raise ValueError("the rate must be a number of requests a second above 0")
         self._client = httpx.AsyncClient(
-            base_url=address, headers=headers, timeout=seconds, trust_env=not local
+            base_url=address,
+            headers=headers,
+            # These two run out first, so that a request that never left is known not to have.
+            timeout=httpx.Timeout(None, connect=seconds / 3, pool=seconds / 3),
+            trust_env=address.host not in LOOPBACK,
         )
+        self._seconds = seconds
         self._pace = AsyncLimiter(1, 1 / per_second)
         self._barred_until = 0.0
 
     async def request(self, method: str, path: str, **options: Any) -> httpx.Response:
         """Takes httpx's options. Only a request that was turned away with 429 is sent again."""
         deadline = time.monotonic() + LONGEST_WAIT_SECONDS
+        least = FIRST_PAUSE_SECONDS
         while True:
             await self._turn(deadline)
             reply = await self._send(method, path, options)
@@ -45,7 +59,9 @@ class Link:
                 raise NotSent("the supplier refused the credentials")
             if reply.status_code != httpx.codes.TOO_MANY_REQUESTS:
                 return reply
-            self._barred_until = max(self._barred_until, time.monotonic() + _retry_after(reply))
+            pause = max(least, _retry_after(reply))
+            self._barred_until = max(self._barred_until, time.monotonic() + pause)
+            least *= 2
 
     async def aclose(self) -> None:
         await self._client.aclose()
@@ -65,17 +81,38 @@ class Link:
     async def _send(self, method: str, path: str, options: dict[str, Any]) -> httpx.Response:
         body = bytearray()
         try:
-            async with self._client.stream(method, path, **options) as reply:
+            async with (
+                asyncio.timeout(self._seconds),
+                self._client.stream(method, path, **options) as reply,
+            ):
                 async for chunk in reply.aiter_bytes():
                     body += chunk
                     if len(body) > MAX_REPLY_BYTES:
                         raise SupplierError(f"the reply is over {MAX_REPLY_BYTES:,} bytes")
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout) as error:
             raise NotSent(f"can't connect to the supplier: {type(error).__name__}") from None
-        except httpx.HTTPError as error:
+        except (httpx.HTTPError, TimeoutError) as error:
             raise SupplierError(f"no reply from the supplier: {type(error).__name__}") from None
-        reply.headers.pop("content-encoding", None)
+        # The body is already decoded, and these describe it as it was sent.
+        for name in ("content-encoding", "content-length"):
+            reply.headers.pop(name, None)
         return httpx.Response(reply.status_code, headers=reply.headers, content=bytes(body))
+
+
+def _address(url: str) -> httpx.URL:
+    """No error repeats the text, where a credential may have been pasted."""
+    try:
+        address = httpx.URL(url)
+    except (httpx.InvalidURL, ValueError):
+        raise ValueError("url is not a web address") from None
+    schemes = ("http", "https") if address.host in LOOPBACK else ("https",)
+    if address.userinfo or address.scheme not in schemes:
+        raise ValueError("url must start with https:// and hold no user name or password")
+    if not address.host or not 0 <= (address.port or 0) < 2**16:
+        raise ValueError("url has no host, or an impossible port")
+    if address.query or address.fragment:
+        raise ValueError("url must end with its path: nothing may follow a ? or a #")
+    return address
 
 
 def _retry_after(reply: httpx.Response) -> float:
@@ -85,5 +122,5 @@ def _retry_after(reply: httpx.Response) -> float:
         if text.isdecimal():
             return min(float(text), 3600)
         return min((parsedate_to_datetime(text) - dt.datetime.now(dt.UTC)).total_seconds(), 3600)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         return 1
