@@ -1,0 +1,1 @@
+"""Tours and attractions, from any supplier that speaks OCTO."""
