@@ -31,8 +31,9 @@ def mend(
     """A valid trip with all of `fixed`, within the hard budget less `spent`.
 
     It meets the most preferences, then has the most of `keep`, then buys the most of `former`
-    again, and only then optimises. Items of `fixed` and `keep` stand on their own terms, whatever
-    the notepad says, and come back equal. Every other item is on the notepad's terms.
+    again (one at a new time counts half), and only then optimises. Items of `fixed` and `keep`
+    stand on their own terms, whatever the notepad says, and come back equal. Every other item is
+    on the notepad's terms.
 
     If `fixed` and `keep` are already a valid trip, all of them stay, and only the slots of
     `former` may gain a visit.
@@ -58,7 +59,11 @@ def mend(
             return Solution(given, proven=True)
         pins, closed = [Pin(item, Claim.FIXED) for item in claims], slots - emptied
         former = [item for item in former if (item.date, item.slot) in emptied]
-    pins += [Pin(item, Claim.FORMER) for item in _on_sale(former, request, notepad)]
+    for item in _on_sale(former, request, notepad):
+        if _usable(item, request, notepad):
+            pins.append(Pin(item, Claim.FORMER))
+        if item.slot != clock.Slot.STAY:
+            pins.append(Pin(item, Claim.MOVED))
 
     found = solve(poorer, notepad, objective, standing=Standing(pins, closed))
     if isinstance(found, Solution):

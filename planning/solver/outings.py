@@ -119,8 +119,12 @@ class Venues:
         stock, slots = self.stock, SLOTS[self.kind]
         served = np.zeros((len(slots), len(stock.dates), len(stock.names)), dtype=bool)
         for city, offers in enumerate(self.in_city):
-            calendars = {id(self.calendar[offer]): self.calendar[offer] for offer in offers}
-            for day, slot in set().union(*(each.stretches for each in calendars.values())):
+            cells: set[tuple[int, Slot]] = set()
+            for offer in offers:
+                cells.update(self.calendar[offer].stretches)
+                if len(cells) == len(slots) * len(stock.dates):
+                    break
+            for day, slot in cells:
                 served[slots.index(slot), day, city] = True
         fills: Flags = served.sum(0) >= PER_FULL_DAY[self.kind]
         return fills

@@ -13,10 +13,12 @@ from wayhold.trips.itinerary import Item
 class Claim(IntEnum):
     """How much an item matters, least first."""
 
-    FORMER = 0
-    """Lost, and on sale again. Its time of day may change."""
-    KEPT = 1
-    FIXED = 2
+    MOVED = 1
+    """Lost, and on sale again in its slot, at whatever time."""
+    FORMER = 2
+    """Lost, and on sale again at its old time."""
+    KEPT = 3
+    FIXED = 4
 
 
 class Pin(NamedTuple):
@@ -25,7 +27,8 @@ class Pin(NamedTuple):
 
     @property
     def as_is(self) -> bool:
-        return self.claim is not Claim.FORMER
+        """A stay that is bought again takes its times from the legs around it."""
+        return self.claim >= (Claim.KEPT if self.item.slot == Slot.STAY else Claim.FORMER)
 
     @property
     def window(self) -> tuple[int, int]:
@@ -53,8 +56,10 @@ class Standing(NamedTuple):
         """One kept item outweighs all the former ones. Fixed ones are enforced, and only led to."""
         if not self.rewarded:
             return dict.fromkeys(Claim, 0)
-        kept = 1 + sum(pin.claim is Claim.FORMER for pin in self.pins)
-        return {Claim.FORMER: 1, Claim.KEPT: kept, Claim.FIXED: kept}
+        lost = {Claim.MOVED: 1, Claim.FORMER: 2}
+        slots = {(item.date, item.slot) for item, claim in self.pins if claim in lost}
+        kept = 1 + lost[Claim.FORMER] * len(slots)
+        return {**lost, Claim.KEPT: kept, Claim.FIXED: kept}
 
 
 AFRESH = Standing()

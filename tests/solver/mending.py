@@ -23,7 +23,7 @@ FIELDS = {
     Kind.MEAL: "restaurants",
     Kind.ATTRACTION: "attractions",
 }
-FORMER, KEPT, FIXED = 10**20, 10**30, 10**40
+MOVED, FORMER, KEPT, FIXED = 10**20, 2 * 10**20, 10**30, 10**40
 
 
 def cents(minor):
@@ -52,9 +52,12 @@ class _Mender(Oracle):
         listed = {each.id: each for field in FIELDS.values() for each in getattr(notepad, field)}
         standing = [(item, item.offer, FIXED) for item in fixed]
         standing += [(item, item.offer, KEPT) for item in keep]
-        standing += [
-            (item, listed[item.offer.id], FORMER) for item in former if item.offer.id in listed
-        ]
+        for item in former:
+            if offer := listed.get(item.offer.id):
+                again = item.model_copy(update={"offer": offer, "quoted": None})
+                standing += [(again, offer, FORMER)] + [(again, offer, MOVED)] * (
+                    item.slot != Slot.STAY
+                )
         self.standing, self.vacant, self.sold = {}, vacant, notepad
         offers = {field: list(getattr(notepad, field)) for field in FIELDS.values()}
         for number, (item, offer, reward) in enumerate(standing):
@@ -65,13 +68,13 @@ class _Mender(Oracle):
 
     def given(self, offer):
         item, _, reward = self.standing.get(offer.id, (None, None, 0))
-        return item if reward > FORMER else None
+        return item if reward > FORMER or (reward == FORMER and item.slot != Slot.STAY) else None
 
     def has(self, offer, date, slot):
-        item, original, _ = self.standing.get(offer.id, (None, offer, 0))
+        item, original, reward = self.standing.get(offer.id, (None, offer, 0))
         if item and (date not in item.dates or slot != item.slot):
             return False
-        if self.given(offer):
+        if reward > FORMER:
             return True
         return self.sold.has(original, date, self.party) and (date, slot) in self.vacant
 
@@ -139,8 +142,12 @@ def equals_the_oracle(request, notepad, objective, fixed, keep, former, spent):
     def rank(trip):
         new = set(trip.items) - set(given)
         again = set(map(purchase, new)) & set(map(purchase, former))
+        on_time = {(*purchase(item), item.slot == Slot.STAY or item.starts) for item in former}
+        halves = len(again) + sum(
+            (*purchase(item), item.slot == Slot.STAY or item.starts) in on_time for item in new
+        )
         preferences, worth, _ = merit(trip, notepad, objective)
-        return preferences, len(trip.items) - len(new), len(again), worth
+        return preferences, len(trip.items) - len(new), halves, worth
 
     trips = _Mender(poorer, notepad, objective, must, set(keep) - set(must), former, vacant).trips()
     ranks = [

@@ -4,7 +4,7 @@ import pytest
 
 from tests.solver.checks import sold_out, solved, with_budget
 from tests.solver.mending import cents, mended, relisted
-from tests.solver.towns import ask, leg, may, notepad, restaurant, sight, stay
+from tests.solver.towns import ask, both_ways, leg, may, notepad, restaurant, sight, stay
 from tests.solver.worlds import HOME, usd
 from wayhold.planning.solver import solve as solving
 from wayhold.planning.solver.mend import mend
@@ -13,6 +13,7 @@ from wayhold.planning.solver.solve import Unsatisfiable
 from wayhold.trips.money import MixedCurrencies, Money
 from wayhold.trips.offers import Kind, Mode
 from wayhold.trips.request import Objective
+from wayhold.trips.timetable import travel
 
 BEST, CHEAPEST = Objective.BEST, Objective.CHEAPEST
 
@@ -66,6 +67,19 @@ def test_a_lapsed_hold_is_bought_again_before_a_better_offer(town):
     assert new(mended(trip.request, dearer, keep=keep), keep) == ["Lodge"]
     again = mended(trip.request, dearer, keep=keep, former=[lost])
     assert [item.price for item in of(Kind.STAY, again.itinerary.items)] == [usd(280)]
+
+
+def test_a_former_drive_keeps_its_time_while_the_supplier_still_allows_it(town):
+    trip, offers = town
+    out, keep = trip.items[0], of(Kind.STAY, trip.items)
+    evening = travel(out.offer, out.date, 19 * 60, 1, offers.cities)
+    assert evening in mended(trip.request, offers, keep=keep, former=[evening]).itinerary.items
+    retimed = out.offer.model_copy(update={"departs": 20 * 60})
+    offers = notepad(retimed, *both_ways(HOME, "Avon", 10))
+    assert (
+        mended(trip.request, offers, keep=keep, former=[evening]).itinerary.items[0].offer
+        == retimed
+    )
 
 
 def test_a_lost_sight_is_replaced_in_its_slot_or_left_out(town):
