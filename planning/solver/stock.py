@@ -86,16 +86,11 @@ class Stock:
         self.pins: dict[int, Pin] = {}
         """By offer."""
 
-        def wanted(offers: Sequence[Offer]) -> list[Offer]:
-            return [
-                offer
-                for offer in offers
-                if (
-                    offer.city in known and offer.to in known
-                    if offer.kind is Kind.TRANSPORT
-                    else offer.city in places
-                )
-            ]
+        def wanted(kind: Kind, offers: Sequence[Offer]) -> Sequence[Offer]:
+            if kind is Kind.TRANSPORT:
+                legs = cast(Sequence[Leg], offers)
+                return [leg for leg in legs if leg.city in known and leg.to in known]
+            return [offer for offer in offers if offer.city in places]
 
         listed: dict[Kind, Sequence[Offer]] = {
             Kind.TRANSPORT: notepad.legs,
@@ -105,9 +100,9 @@ class Stock:
         }
         for kind, offers in listed.items():
             start = len(self.offers)
-            self.offers += wanted(offers)
+            self.offers += wanted(kind, offers)
             for pin in self.standing.pins:
-                if pin.item.offer.kind is kind and wanted([pin.item.offer]):
+                if pin.item.offer.kind is kind and wanted(kind, [pin.item.offer]):
                     self.pins[len(self.offers)] = pin
                     self.offers.append(pin.item.offer)
             self.span[kind] = slice(start, len(self.offers))
