@@ -1,17 +1,37 @@
 """What passes through workflow history: ids and small verdicts, never offers or people's words."""
 
 from enum import StrEnum
+from uuid import UUID
 
 from wayhold.trips.money import Money
 from wayhold.trips.value import Value
 
 
+class Task(StrEnum):
+    PLAN = "plan"
+    TEND = "tend"
+    REST = "rest"
+    NOTHING = "nothing"
+    """Until a command or an operator gives it more."""
+
+
 class Duty(Value):
     """What the ledger says a trip needs."""
 
-    planning: bool
-    last_round: int
-    max_rounds: int
+    task: Task
+    last_round: int = 0
+    max_rounds: int = 0
+    search: bool = False
+    """There are outside suppliers to ask for offers."""
+    seconds: float = 0
+    """Of rest."""
+    reconcile: bool = False
+    """It is waiting for the ledger to be compared with the suppliers' books."""
+
+
+class Swept(Value):
+    woken: int
+    reconcile: bool
 
 
 class RoundRef(Value):
@@ -30,6 +50,8 @@ class Verdict(StrEnum):
     INVALID = "invalid"
     UNSAT = "unsat"
     """The offers found can't make a valid trip."""
+    UNHELD = "unheld"
+    """Suppliers have yet to hold some of it."""
     SETTLED = "settled"
     """Planning has ended, or belongs to a later round."""
 
@@ -40,6 +62,7 @@ class Assignment(Value):
     verdict: Verdict | None = None
     rerun: tuple[int, ...] = ()
     undo: tuple[int, ...] = ()
+    keep: tuple[UUID, ...] = ()
 
 
 class DayReport(Value):
@@ -53,12 +76,15 @@ class Review(Value):
     verdict: Verdict
     days: tuple[int, ...] = ()
     """Those that break a rule."""
+    pause: float = 0
+    """Seconds until a supplier that hasn't answered is asked again."""
 
 
 class Rollback(Value):
     round: RoundRef
     days: tuple[int, ...]
     why: str
+    keep: tuple[UUID, ...] = ()
 
 
 class Failure(Value):

@@ -12,6 +12,7 @@ from wayhold.activities.messages import (
     Review,
     Rollback,
     RoundRef,
+    Swept,
 )
 
 Argument = TypeVar("Argument")
@@ -26,6 +27,8 @@ class Step(Generic[Argument, Result]):
     result: type[Result]
     lane: str = ""
     """Added to the task queue's name, for a step that must not keep the others waiting."""
+    hours: float = 0.25
+    """The longest that one try may take."""
 
 
 READ_DUTY = Step[str, Duty]("read_duty", Duty)
@@ -36,9 +39,15 @@ CHECKPOINT = Step[RoundRef, None]("checkpoint", type(None))
 CHECK = Step[RoundRef, Review]("check", Review)
 EXPLAIN = Step[RoundRef, bool]("explain", bool, lane="-explain")
 GIVE_UP = Step[Failure, None]("give_up", type(None))
-WAKE_STALLED = Step[float, int]("wake_stalled", int)
+SWEEP = Step[float, Swept]("sweep", Swept)
+
+SUPPLIERS_LANE = "-suppliers"
+SEARCH = Step[str, None]("search", type(None), SUPPLIERS_LANE)
+TEND = Step[str, None]("tend", type(None), SUPPLIERS_LANE)
+RECONCILE = Step[bool, None]("reconcile", type(None), SUPPLIERS_LANE, hours=24)
 
 TRIP_WORKFLOW = "TripWorkflow"
+RECONCILE_WORKFLOW = "ReconcileWorkflow"
 WAKE_SIGNAL = "wake"
 TASK_SECONDS = 3
 """How long a worker may be silent on a task or a heartbeat before another takes over."""

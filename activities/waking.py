@@ -2,11 +2,9 @@
 
 from datetime import timedelta
 
-from temporalio import activity
 from temporalio.client import Client
 
-from wayhold.activities.signatures import TASK_SECONDS, TRIP_WORKFLOW, WAKE_SIGNAL, WAKE_STALLED
-from wayhold.ledger.queries import Queries
+from wayhold.activities.signatures import TASK_SECONDS, TRIP_WORKFLOW, WAKE_SIGNAL
 
 
 async def wake(temporal: Client, task_queue: str, trip: str) -> None:
@@ -21,15 +19,3 @@ async def wake(temporal: Client, task_queue: str, trip: str) -> None:
         start_signal=WAKE_SIGNAL,
         rpc_timeout=timedelta(seconds=5),
     )
-
-
-class Sweeper:
-    def __init__(self, queries: Queries) -> None:
-        self._queries = queries
-
-    @activity.defn(name=WAKE_STALLED.name)
-    async def wake_stalled(self, quiet_seconds: float) -> int:
-        trips = await self._queries.stalled(timedelta(seconds=quiet_seconds))
-        for trip in trips:
-            await wake(activity.client(), activity.info().task_queue, trip)
-        return len(trips)

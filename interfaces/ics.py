@@ -7,7 +7,7 @@ import icalendar
 
 from wayhold.interfaces import wording
 from wayhold.trips.offers import Leg
-from wayhold.trips.reservations import State
+from wayhold.trips.reservations import PAID, UNBOUGHT_ENDS, State
 from wayhold.trips.trip import Trip
 
 
@@ -27,6 +27,12 @@ def calendar(trip: Trip) -> bytes:
         event.add("summary", wording.plain(f"{wording.label(item)}: {item.name}"))
         event.add("location", wording.plain(item.city))
         event.add("description", wording.plain(f"{wording.details(item)}. {item.price}"))
-        event.add("status", "CONFIRMED" if item.state == State.CONFIRMED else "TENTATIVE")
+        event.add("status", _status(item.state))
         file.add_component(event)
     return bytes(file.to_ical())
+
+
+def _status(state: State) -> str:
+    if state == State.CONFIRMED:
+        return "CONFIRMED"
+    return "CANCELLED" if state in PAID | UNBOUGHT_ENDS | {State.RELEASING} else "TENTATIVE"

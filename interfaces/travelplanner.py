@@ -9,7 +9,7 @@ NOTHING = "-"
 
 def plan(trip: Trip) -> list[dict[str, int | str]] | None:
     """None without a valid trip. Names go out exactly as the inventory has them."""
-    if trip.status != Status.HELD:
+    if trip.status not in (Status.HELD, Status.CONFIRMING, Status.BOOKED, Status.COMPLETED):
         return None
     days: list[dict[str, int | str]] = []
     city, stay = trip.request.origin, NOTHING

@@ -4,6 +4,7 @@ import datetime as dt
 
 from wayhold.trips import clock
 from wayhold.trips.offers import Attraction, Leg, Mode, Restaurant, Stay
+from wayhold.trips.quotes import Line
 from wayhold.trips.request import Region, Request
 from wayhold.trips.trip import TripItem
 
@@ -19,6 +20,22 @@ def count(number: int, noun: str) -> str:
 
 def date(day: dt.date) -> str:
     return f"{day:%a} {day.day} {day:%b}"
+
+
+def moment(time: dt.datetime) -> str:
+    return f"{time.astimezone(dt.UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def terms(line: Line) -> str:
+    stated = line.item.offer.cancellation
+    if not line.item.price.minor or (stated and not stated.fee_percent):
+        return "free to cancel"
+    if stated is None:
+        return "no terms stated: counted as not refundable"
+    late = "not refundable" if stated.fee_percent == 100 else f"{stated.fee_percent}% fee to cancel"
+    if line.free_until and not line.fee.minor:
+        return f"free to cancel until {moment(line.free_until)}, then {late}"
+    return late
 
 
 def journey(request: Request) -> str:

@@ -9,7 +9,7 @@ from uuid import UUID
 from wayhold.inventory.errors import UnknownCity
 from wayhold.inventory.rows import TERMS, AnyOffer, Pool, from_record
 from wayhold.trips.notepad import Notepad
-from wayhold.trips.offers import Attraction, Leg, Restaurant, Stay
+from wayhold.trips.offers import Leg
 from wayhold.trips.places import City, fold
 from wayhold.trips.reading import Landmark, Vocabulary
 from wayhold.trips.request import Region, Request
@@ -89,6 +89,10 @@ class Catalogue:
     async def landmarks(self, cities: Iterable[str]) -> Sequence[Landmark]:
         return [Landmark(**record) for record in await self._pool.fetch(_LANDMARKS, list(cities))]
 
+    async def offer(self, id: str) -> AnyOffer | None:
+        record = await self._pool.fetchrow(f"{_ON_SALE} AND id = $1", id)
+        return from_record(record) if record else None
+
     async def search(self, request: Request, margin_days: int = 0) -> Notepad:
         """Everything on sale for a resolved request's places, and its dates give or take some."""
         margin = dt.timedelta(margin_days)
@@ -155,21 +159,12 @@ def _notepad(
     first: dt.date,
     last: dt.date,
 ) -> Notepad:
-    # By exact type, as isinstance on a pydantic model would be most of a warm search.
-    by_type: dict[type, list[Any]] = {Leg: [], Stay: [], Restaurant: [], Attraction: []}
-    others = set()
+    usable, others = [], set()
     for offer in offers:
         if type(offer) is Leg and not _runs_between(offer, first, last):
             continue
         if offer.price.currency == currency:
-            by_type[type(offer)].append(offer)
+            usable.append(offer)
         else:
             others.add(offer.price.currency)
-    return Notepad(
-        cities=cities,
-        legs=tuple(by_type[Leg]),
-        stays=tuple(by_type[Stay]),
-        restaurants=tuple(by_type[Restaurant]),
-        attractions=tuple(by_type[Attraction]),
-        other_currencies=tuple(sorted(others)),
-    )
+    return Notepad(cities=cities, other_currencies=tuple(sorted(others))).holding(usable)

@@ -1,18 +1,19 @@
-"""The ledger's commands. Each is one transaction, and safe to send again."""
+"""The ledger's commands for planning. Each is one transaction, and safe to send again."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from wayhold.ledger import events
+from wayhold.ledger.booking import Desk
 from wayhold.ledger.database import Pool
 from wayhold.ledger.events import Body, Cause, Outcome
 from wayhold.ledger.transactions import Command, Receipt, Transactions
 from wayhold.ledger.words import Private, Words
 from wayhold.trips.bargain import Goals, Violation
 from wayhold.trips.itinerary import Item
-from wayhold.trips.refusals import Fenced, HoldingsChanged, Refusal
+from wayhold.trips.refusals import Fenced, Refusal
 from wayhold.trips.request import Objective, Request
 from wayhold.trips.reservations import Reservation, Reserved, State
 
@@ -24,17 +25,35 @@ class Ledger:
         self._transactions = Transactions(pool)
 
     async def open(
-        self, trip: str, request: Request, objective: Objective, words: Words, actor: str
+        self,
+        trip: str,
+        request: Request,
+        objective: Objective,
+        words: Words,
+        actor: str,
+        approval_hours: float,
     ) -> bool:
         """False where another call opened this trip first, which then stands as it is."""
         private = Private.of(words)
-        body = events.TripOpened(request=request, objective=objective, words=private.digest)
+        body = events.TripOpened(
+            request=request,
+            objective=objective,
+            words=private.digest,
+            unmet=len(words.unmet),
+            approval_hours=approval_hours,
+        )
         command = Command(trip=trip, key="open", actor=actor, body=body, private=private)
         receipt = await self._transactions.run(command)
         return isinstance(receipt.body, events.TripOpened) and receipt.body.words == body.words
 
+    async def mark(self) -> str:
+        return await self._transactions.mark()
+
     def round(self, trip: str, number: int, actor: str, cause: Cause | None = None) -> "Round":
         return Round(self._transactions, trip, number, actor, cause or Cause())
+
+    def desk(self, trip: str, actor: str, cause: Cause | None = None) -> Desk:
+        return Desk(self._transactions, trip, actor, cause or Cause())
 
 
 @dataclass(frozen=True)
@@ -82,30 +101,31 @@ class Round:
         return _fenced(receipt) or receipt.seq
 
     async def rollback(
-        self, days: Iterable[int], why: str, to: int = 0
+        self, days: Iterable[int], why: str, to: int = 0, keep: Iterable[UUID] = ()
     ) -> events.RolledBack | Fenced:
         """Releases what those days reserved after the checkpoint `to`. `why` names the intent."""
-        return await self._record(f"rollback/{why}", events.RolledBack(days=tuple(days), to=to))
+        body = events.RolledBack(days=tuple(days), to=to, keep=tuple(keep))
+        return await self._record(f"rollback/{why}", body)
 
-    async def settle(self, outcome: Outcome) -> Fenced | HoldingsChanged | None:
-        """Ends planning. A trip that isn't held releases everything in the same transaction."""
-        match (await self._run("outcome", outcome)).body:
-            case events.ReservationRefused(refusal=Fenced() | HoldingsChanged() as refusal):
-                return refusal
-            case _:
-                return None
+    async def settle(self, outcome: Outcome) -> Refusal | None:
+        """Ends planning. A trip that isn't held lets go of everything in the same transaction."""
+        return (await self._run("outcome", outcome)).refusal
 
     async def _reserve(
         self, day: int, step: str, items: Sequence[Item], *, dry_run: bool = False
     ) -> Reserved | Refusal:
-        wanted = tuple(events.NewReservation(id=uuid4(), item=item) for item in items)
+        mark = await self.transactions.mark()
+        wanted = tuple(
+            events.NewReservation(id=UUID(mark + uuid4().hex[len(mark) :]), item=item)
+            for item in items
+        )
         receipt = await self.transactions.run(
             self._command(f"day-{day}/{step}", events.DayReserved(reservations=wanted), day),
             shared=(item.offer.draws_on for item in items if item.offer.capacity is not None),
             dry_run=dry_run,
         )
-        if isinstance(receipt.body, events.ReservationRefused):
-            return receipt.body.refusal
+        if receipt.refusal:
+            return receipt.refusal
         assert isinstance(receipt.body, events.DayReserved)
         return Reserved(
             reservations=tuple(
@@ -137,8 +157,4 @@ class Round:
 
 
 def _fenced(receipt: Receipt) -> Fenced | None:
-    match receipt.body:
-        case events.ReservationRefused(refusal=Fenced() as fenced):
-            return fenced
-        case _:
-            return None
+    return receipt.refusal if isinstance(receipt.refusal, Fenced) else None

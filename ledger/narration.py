@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from wayhold.ledger import events
+from wayhold.trips.booking import Booking, Call, Found
 from wayhold.trips.money import Money
+from wayhold.trips.steps import Silence
 
 
 def narrate(event: events.Event) -> str:
@@ -32,14 +34,47 @@ def narrate(event: events.Event) -> str:
             return f"rolled back {_days(days)}{_released(body)}"
         case events.CheckFailed(violations=violations):
             return f"invalid: {'; '.join(violation.detail for violation in violations)}"
-        case events.TripHeld(total=total):
-            return f"valid, and held at {total}"
+        case events.TripHeld(total=total, approved=approved):
+            return f"valid, and held at {total}{', which the approval covers' * approved}"
         case events.TripInfeasible(why_not=why_not):
             return f"infeasible{_released(body)}: {why_not.summary}"
         case events.TripFailed(reason=reason):
             return f"failed{_released(body)}: {reason}"
+        case events.TripApproved(version=version, total=total, worst_case_loss=loss):
+            return f"approved version {version} at {total}, with a worst-case loss of {loss}"
+        case events.ApprovalLapsed(worst_case_loss=loss):
+            return f"needs a new approval: the worst-case loss is now {loss}"
+        case events.TripReopened():
+            return f"reopened, to be repaired as version {event.version + 1}"
+        case events.TripBooked(total=total):
+            return f"booked at {total}"
+        case events.TripCompleted():
+            return "completed"
+        case events.TripExpired():
+            return f"expired{_released(body)}"
+        case events.TripCancelled(fees=fees):
+            return f"cancelled with fees of up to {fees}{_released(body)}"
+        case events.DetailsErased():
+            return "erased the request's words and the travellers' details"
+        case events.SupplierCalled(name=name, call=call):
+            return f"{name}: about to {call}"
+        case events.SupplierAnswered(name=name, call=call, said=said, progress=progress):
+            concern = f"; needs attention ({progress.concern})" if progress.concern else ""
+            return f"{name}: {_answer(call, said)}{concern}"
+        case events.OperatorResolved(name=name, ruling=ruling):
+            amount = f", {ruling.amount}" if ruling.amount else ""
+            return f"{name}: resolved as {ruling.finding}{amount}: {ruling.reason}"
         case _:
             assert_never(body)
+
+
+def _answer(call: Call, said: Booking | Silence) -> str:
+    asked = call.replace("_", "-")
+    if isinstance(said, Silence):
+        return f"{asked} {'was not sent' if said == Silence.NOT_SENT else 'got no reply'}"
+    if said.found == Found.CANCELLED:
+        return f"{asked} says cancelled, with a fee of {said.fee} and {said.refunded} refunded"
+    return f"{asked} says {said.found}{f' at {said.price}' if said.price else ''}"
 
 
 def _days(days: Sequence[int]) -> str:

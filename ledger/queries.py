@@ -2,22 +2,18 @@
 
 import datetime as dt
 from collections.abc import AsyncIterator, Sequence
-from typing import Annotated, Any
+from uuid import UUID
 
 import asyncpg
-from pydantic import Field
 
 from wayhold.ledger.database import Pool
-from wayhold.ledger.events import Event, Outcome, TripFailed, TripHeld, TripInfeasible, TripOpened
+from wayhold.ledger.events import Event
+from wayhold.ledger.standing import Standing
 from wayhold.ledger.transactions import UnknownTrip
-from wayhold.ledger.words import Words
 from wayhold.trips.bargain import Goals
-from wayhold.trips.itinerary import as_they_happen
-from wayhold.trips.money import Money
-from wayhold.trips.offers import Kind
-from wayhold.trips.places import City
 from wayhold.trips.reservations import Reservation
-from wayhold.trips.trip import Day, Status, Summary, Trip, TripItem
+from wayhold.trips.travellers import Party
+from wayhold.trips.trip import Status, Summary
 from wayhold.trips.value import Value
 
 PAGE = 500
@@ -29,60 +25,10 @@ class Head(Value):
     status: Status
     round: int
     seq: int
-
-
-class Standing(Value):
-    """One version of a trip, as it stands."""
-
-    id: str
-    version: int
-    status: Status
-    round: int
-    opened: dt.datetime
-    asked: TripOpened
-    words: Words | None
-    """None once erased."""
-    cities: tuple[City, ...]
-    reservations: tuple[Reservation, ...]
-    outcome: Annotated[Outcome, Field(discriminator="type")] | None
-
-    def as_trip(self) -> Trip:
-        request = self.asked.request
-        order = as_they_happen([each.item for each in self.reservations])
-        made = sorted(self.reservations, key=lambda each: order(each.item))
-        breakdown = {
-            kind: Money.sum(
-                (each.item.price for each in made if each.item.offer.kind == kind),
-                request.trip_currency,
-            )
-            for kind in Kind
-        }
-        days = tuple(
-            Day(date=date, items=tuple(TripItem.of(r) for r in made if r.item.date == date))
-            for date in request.dates
-        )
-        ending: dict[str, Any] = {"days": days}
-        match self.outcome:
-            case TripHeld(proven=proven, preferences=preferences):
-                ending |= {"proven": proven, "preferences": preferences}
-            case TripInfeasible(why_not=why_not):
-                ending = {"days": (), "why_not": why_not}
-            case TripFailed(reason=reason):
-                ending = {"days": (), "failure": reason}
-        return Trip(
-            id=self.id,
-            version=self.version,
-            status=self.status,
-            opened=self.opened,
-            request=request,
-            objective=self.asked.objective,
-            rounds=self.round,
-            total=Money.sum(breakdown.values(), request.trip_currency),
-            breakdown=breakdown,
-            cities=self.cities,
-            unmet=self.words.unmet if self.words else (),
-            **ending,
-        )
+    moving: bool
+    """It will reach an outcome with nobody's help."""
+    resting: bool
+    """Its workflow has looked at it, and is waiting for a set time."""
 
 
 class Queries:
@@ -90,31 +36,29 @@ class Queries:
         self._pool = pool
 
     async def head(self, trip: str) -> Head:
-        row = await self._one("SELECT status, round, seq FROM wayhold.trips WHERE id = $1", trip)
+        columns = ", ".join(Head.model_fields)
+        row = await self._one(f"SELECT {columns} FROM wayhold.heads WHERE id = $1", trip)
         return Head.model_validate(dict(row))
 
     async def standing(self, trip: str) -> Standing:
-        row = await self._one(
-            """
-            SELECT json_build_object(
-                'id', t.id, 'version', t.version, 'status', t.status, 'round', t.round,
-                'opened', t.opened, 'asked', asked.payload, 'words', private.content::json,
-                'cities', coalesce(planned.payload->'goals'->'cities', '[]'),
-                'outcome', settled.payload || jsonb_build_object('type', settled.type),
-                'reservations', ARRAY(
-                    SELECT json_build_object('id', h.id, 'item', h.item, 'state', h.state)
-                    FROM wayhold.holdings h WHERE (h.trip, h.version) = (v.trip, v.version)))
-            FROM wayhold.trips t
-            JOIN wayhold.versions v ON (v.trip, v.version) = (t.id, t.version)
-            JOIN wayhold.events asked ON (asked.trip, asked.seq) = (t.id, v.asked)
-            LEFT JOIN wayhold.private ON (private.trip, private.seq) = (t.id, v.asked)
-            LEFT JOIN wayhold.events planned ON (planned.trip, planned.seq) = (t.id, v.planned)
-            LEFT JOIN wayhold.events settled ON (settled.trip, settled.seq) = (t.id, v.settled)
-            WHERE t.id = $1
-            """,
+        row = await self._one("SELECT standing FROM wayhold.standings WHERE id = $1", trip)
+        return Standing.model_validate_json(row[0])
+
+    async def reservation(self, trip: str, id: UUID) -> Reservation:
+        found = await self._pool.fetchval(
+            "SELECT wayhold.reservation(r) FROM wayhold.reservations r WHERE (trip, id) = ($1, $2)",
+            *(trip, id),
+        )
+        return Reservation.model_validate_json(found)
+
+    async def party(self, trip: str) -> Party | None:
+        """The travellers' details as the latest approval gave them, unless they are erased."""
+        content = await self._pool.fetchval(
+            """SELECT content FROM wayhold.private JOIN wayhold.events USING (trip, seq)
+            WHERE trip = $1 AND type = 'trip_approved' ORDER BY seq DESC LIMIT 1""",
             trip,
         )
-        return Standing.model_validate_json(row[0])
+        return None if content is None else Party.model_validate_json(content)
 
     async def goals(self, trip: str, round: int) -> Goals | None:
         """What the Coordinator recorded in that round."""
@@ -176,7 +120,8 @@ class Queries:
             """
             SELECT t.opened, t.id, json_build_object(
                 'id', t.id, 'version', t.version, 'status', t.status, 'opened', t.opened,
-                'request', e.payload->'request', 'total', wayhold.money(v.outlay, v.currency))
+                'request', e.payload->'request',
+                'total', wayhold.money(v.outlay - v.fees, v.currency))
             FROM wayhold.trips t
             JOIN wayhold.versions v ON (v.trip, v.version) = (t.id, t.version)
             JOIN wayhold.events e ON (e.trip, e.seq) = (t.id, v.asked)
@@ -188,15 +133,6 @@ class Queries:
             for opened, id, summary in rows:
                 before = (opened, id)
                 yield Summary.model_validate_json(summary)
-
-    async def stalled(self, quiet_for: dt.timedelta) -> list[str]:
-        """Trips with work to do, and no event for that long."""
-        rows = await self._pool.fetch(
-            """SELECT id FROM wayhold.trips
-            WHERE status = 'planning' AND updated < now() - $1::interval ORDER BY opened""",
-            quiet_for,
-        )
-        return [id for (id,) in rows]
 
     async def _one(self, query: str, trip: str) -> asyncpg.Record:
         # Postgres would reject a NUL or a stray byte with an error of its own.

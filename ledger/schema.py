@@ -1,4 +1,8 @@
-"""Applies the numbered migrations."""
+"""Applies the numbered migrations, and after them the routines.
+
+A routine has one text, which replaces the installed one. So a release that changes a routine also
+adds a migration, even an empty one.
+"""
 
 from importlib.resources import files
 from importlib.resources.abc import Traversable
@@ -15,7 +19,11 @@ class SchemaMismatch(Exception):
 
 
 def _shipped() -> dict[int, Traversable]:
-    scripts = (file for file in files("wayhold.migrations").iterdir() if file.name.endswith(".sql"))
+    return _scripts(files("wayhold.migrations"))
+
+
+def _scripts(folder: Traversable) -> dict[int, Traversable]:
+    scripts = (file for file in folder.iterdir() if file.name.endswith(".sql"))
     return dict(sorted((int(file.name.partition("_")[0]), file) for file in scripts))
 
 
@@ -48,6 +56,9 @@ async def migrate(url: str) -> list[str]:
                 await connection.execute(
                     "INSERT INTO wayhold.migrations VALUES ($1, $2)", number, file.name
                 )
+            if missing:
+                for file in _scripts(files("wayhold.migrations") / "routines").values():
+                    await connection.execute(file.read_text(encoding="utf-8"))
         return [file.name for file in missing.values()]
     finally:
         await connection.close()

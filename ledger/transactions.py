@@ -12,10 +12,11 @@ import asyncpg
 from pydantic_core import to_json
 
 from wayhold.ledger.database import Pool
-from wayhold.ledger.events import SCHEMA, Body, Cause
+from wayhold.ledger.events import SCHEMA, Body, Cause, ReservationRefused
 from wayhold.ledger.words import Private
 from wayhold.trips.money import AS_MINOR
-from wayhold.trips.reservations import State
+from wayhold.trips.refusals import Refusal
+from wayhold.trips.reservations import Reservation, State
 from wayhold.trips.value import Value
 
 MAX_ATTEMPTS = 40
@@ -53,12 +54,26 @@ class Receipt(Value):
     body: Body
     states: dict[UUID, State] = {}
     """Where reservations recorded on an earlier try stand now."""
+    reservation: Reservation | None = None
+    """After a step, as it now stands."""
+    head: int = 0
+    """And the trip's latest seq."""
+
+    @property
+    def refusal(self) -> Refusal | None:
+        return self.body.refusal if isinstance(self.body, ReservationRefused) else None
 
 
 class Transactions:
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
+        self._mark = ""
+
+    async def mark(self) -> str:
+        """The hex digits that start each of this installation's reservation ids."""
+        self._mark = self._mark or await self._pool.fetchval("SELECT mark FROM wayhold.controls")
+        return self._mark
 
     async def run(
         self, command: Command, *, shared: Iterable[str] = (), dry_run: bool = False

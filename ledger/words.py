@@ -19,8 +19,8 @@ class Private(Value):
     content: str
 
     @classmethod
-    def of(cls, words: Words) -> "Private":
-        return cls(salt=secrets.token_hex(16), content=words.model_dump_json())
+    def of(cls, personal: Value) -> "Private":
+        return cls(salt=secrets.token_hex(16), content=personal.model_dump_json())
 
     @property
     def digest(self) -> str:

@@ -44,18 +44,29 @@ CREATE TABLE wayhold.trips (
     id text PRIMARY KEY,
     opened timestamptz NOT NULL,
     updated timestamptz NOT NULL,
-    status text NOT NULL DEFAULT 'planning' CHECK (status IN (
+    phase text NOT NULL DEFAULT 'planning' CHECK (phase IN (
         'planning', 'held', 'confirming', 'booked', 'completed', 'infeasible', 'failed',
-        'expired', 'cancelling', 'cancelled', 'needs_attention')),
+        'expired', 'cancelled')),
+    flagged integer NOT NULL DEFAULT 0,  -- reservations that need an operator
+    undoing integer NOT NULL DEFAULT 0,  -- unwanted ones that still stand at a supplier
+    status text NOT NULL GENERATED ALWAYS AS (CASE
+        WHEN flagged > 0 THEN 'needs_attention'
+        WHEN undoing > 0 AND phase IN ('failed', 'expired', 'cancelled') THEN 'cancelling'
+        ELSE phase END) STORED,
     version integer NOT NULL DEFAULT 1,  -- the one that the trip shows
     draft integer DEFAULT 1,             -- the one being planned, if any
     round integer NOT NULL DEFAULT 0,    -- the fence; it counts on across versions
+    approved integer,                    -- seq of the approval that is being carried out
+    waiting_since timestamptz,           -- for an approval, or for its purchases
+    -- When to look at the trip next. An event brings it forward, and only a workflow puts it off.
+    due timestamptz,
     seq integer NOT NULL DEFAULT 0,
     hash bytea
 ) WITH (fillfactor = 50);
 
 CREATE INDEX ON wayhold.trips (opened, id);
 CREATE INDEX ON wayhold.trips (status, opened, id);
+CREATE INDEX ON wayhold.trips (due) WHERE due IS NOT NULL;
 
 -- The invariants hold for each version against its own request.
 CREATE TABLE wayhold.versions (
@@ -70,10 +81,12 @@ CREATE TABLE wayhold.versions (
     currency text NOT NULL,
     budget bigint,
     caps jsonb NOT NULL,
+    zones jsonb NOT NULL DEFAULT '{}',  -- the time zone of each city that any goal has named
     transport bigint NOT NULL DEFAULT 0 CHECK (transport >= 0),
     stay bigint NOT NULL DEFAULT 0 CHECK (stay >= 0),
     meal bigint NOT NULL DEFAULT 0 CHECK (meal >= 0),
     attraction bigint NOT NULL DEFAULT 0 CHECK (attraction >= 0),
+    -- What unwanted purchases still take: their fees, and whatever has not come back.
     fees bigint NOT NULL DEFAULT 0 CHECK (fees >= 0),
     -- The budget is no CHECK on this: it refuses intents, and an overcharge is a fact to record.
     outlay bigint NOT NULL GENERATED ALWAYS AS (transport + stay + meal + attraction + fees) STORED,
@@ -99,10 +112,18 @@ CREATE TABLE wayhold.reservations (
     amount bigint NOT NULL CHECK (amount >= 0),
     counted boolean NOT NULL,  -- in wayhold.capacity: the offer was finite when it was reserved
     item jsonb NOT NULL,
+    supplier text NOT NULL,
+    wanted boolean NOT NULL DEFAULT true,  -- false once it is to be undone
+    step integer NOT NULL DEFAULT 0,       -- its own fence: each change must name the next
+    progress jsonb NOT NULL DEFAULT '{}',
     PRIMARY KEY (trip, id)
 );
 
--- An "-ing" state has an unknown outcome, so it keeps its money and its capacity.
+-- For the reconciler and for operators, who know a reservation by its id alone.
+CREATE INDEX ON wayhold.reservations (id) WHERE supplier <> 'inventory';
+CREATE INDEX ON wayhold.reservations (id) WHERE progress->>'concern' IS NOT NULL;
+
+-- An "-ing" state has an unknown outcome, so it keeps its capacity.
 CREATE FUNCTION wayhold.is_live(state text) RETURNS boolean LANGUAGE sql IMMUTABLE
 RETURN state NOT IN ('cancelled', 'rejected', 'expired', 'released');
 

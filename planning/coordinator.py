@@ -2,16 +2,25 @@
 
 from collections.abc import Sequence
 
-from wayhold.trips.bargain import DayGoal, Goals
+from wayhold.trips.bargain import DayGoal, Goals, Violation
 from wayhold.trips.itinerary import Item, Itinerary
 from wayhold.trips.money import Money
 from wayhold.trips.notepad import Notepad
+from wayhold.trips.reservations import Reservation
 
 
-def goals_for(trip: Itinerary, proven: bool, reserved: Sequence[Item], notepad: Notepad) -> Goals:
-    """Only days whose goal differs from what they have reserved are planned again."""
+def goals_for(
+    trip: Itinerary, proven: bool, reserved: Sequence[Reservation], notepad: Notepad
+) -> Goals:
+    """Only items that differ from what is reserved are rolled back or planned again."""
     request = trip.request
-    standing = Itinerary.of(request, trip.cities, reserved)
+    places = {each.item.place: each for each in reserved}
+    kept = {
+        item.place: standing
+        for item in trip.items
+        if (standing := places.get(item.place)) and _will_do(standing, item)
+    }
+    stale = {each.item.date for each in reserved if each.item.place not in kept}
     arrivals = {item.date: leg.to for item, leg in trip.legs}
     days, rerun, undo = [], [], []
     city = request.origin
@@ -19,18 +28,41 @@ def goals_for(trip: Itinerary, proven: bool, reserved: Sequence[Item], notepad: 
         items, city = trip.on(date), arrivals.get(date, city)
         # The solver has already spent the budget where it does most good, so no slack is shared.
         hint = Money.sum((item.price for item in items), request.trip_currency)
-        days.append(DayGoal(day=day, city=city, hint=hint, items=items))
-        if not reserved or standing.on(date) != items:
+        slots = tuple(item.slot for item in items if item.place in kept)
+        days.append(DayGoal(day=day, city=city, hint=hint, items=items, kept=slots))
+        if not reserved or len(slots) < len(items):
             rerun.append(day)
-            if standing.on(date):
-                undo.append(day)
+        if date in stale:
+            undo.append(day)
     return Goals(
         days=tuple(days),
         rerun=tuple(rerun),
         undo=tuple(undo),
+        keep=tuple(each.id for each in kept.values() if each.item.date in stale),
         proven=proven,
         cities=tuple(
             notepad.cities[name] for name in (request.origin, *(s.city for s in trip.stops))
         ),
         declares_full_days=notepad.declares_full_days(request.origin),
     )
+
+
+def _will_do(reservation: Reservation, goal: Item) -> bool:
+    """An outside supplier's hold is on its own figures, which never quite match a search's."""
+    return reservation.item.price <= goal.price if reservation.outside else reservation.item == goal
+
+
+def upsets(
+    goals: Goals, standing: Sequence[Reservation], lost: Sequence[Reservation]
+) -> list[Violation]:
+    """Where suppliers have not held the goals as planned. No day is at fault, so none is named."""
+    have = {each.item.place: each.item for each in standing}
+    gone = {each.item.place: each.progress.loss for each in lost if each.progress.loss}
+    details = []
+    for goal in goals.items:
+        held = have.get(goal.place)
+        if held and goal.price < held.price:
+            details.append(f"{goal.offer.name} costs {held.price}, not {goal.price}")
+        elif not held and goal.place in gone:
+            details.append(f"{goal.offer.name} is lost ({gone[goal.place]})")
+    return [Violation(rule="holds", day=None, detail=detail) for detail in details]

@@ -26,7 +26,9 @@ async def plan_day(
     request: Request, goals: Goals, day: int, desk: Desk, search: Callable[[], Awaitable[Notepad]]
 ) -> Reserved | Refusal:
     """Swaps a lost meal or sight on its own. Stays and legs bind other days, so those go back."""
-    items = goals.days[day - 1].items
+    goal = goals.days[day - 1]
+    kept = tuple(item for item in goal.items if item.slot in goal.kept)
+    items = tuple(item for item in goal.items if item.slot not in goal.kept)
     outcome = await desk.reserve(day, items, 1)
     for attempt in range(2, MAX_TRIES + 1):
         if not isinstance(outcome, OfferRefused):
@@ -35,7 +37,7 @@ async def plan_day(
         if lost is None or not isinstance(lost.offer, Restaurant | Attraction):
             break
         rest = tuple(item for item in items if item is not lost)
-        stand_in = _substitute(request, goals, day, lost, rest, await search())
+        stand_in = _substitute(request, goals, day, lost, kept + rest, await search())
         if stand_in is None:
             break
         items = (*rest, stand_in)

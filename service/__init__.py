@@ -2,32 +2,50 @@
 
 from wayhold.inventory.errors import BadInventory
 from wayhold.inventory.report import ImportReport, Progress
+from wayhold.ledger.controls import SpendingControls
 from wayhold.ledger.events import Event
 from wayhold.ledger.narration import narrate
 from wayhold.ledger.schema import SchemaMismatch
 from wayhold.ledger.transactions import UnknownTrip
+from wayhold.service.approvals import Incomplete, QuoteChanged, Refused
 from wayhold.service.client import KeyConflict, Wayhold
 from wayhold.service.servers import Unavailable, migrate
-from wayhold.service.settings import Settings, SettingsError
+from wayhold.service.settings import Settings, SettingsError, SupplierSettings
+from wayhold.trips.attention import BadRuling, Case, Finding, Ruling
 from wayhold.trips.money import Money
+from wayhold.trips.quotes import CancelQuote, Quote
 from wayhold.trips.reading import Unclear, Understood
 from wayhold.trips.request import Objective, Request
+from wayhold.trips.travellers import Party, Traveller
 from wayhold.trips.trip import Status, Summary, Trip
 
 __all__ = [
     "BadInventory",
+    "BadRuling",
+    "CancelQuote",
+    "Case",
     "Event",
+    "Finding",
     "ImportReport",
+    "Incomplete",
     "KeyConflict",
     "Money",
     "Objective",
+    "Party",
     "Progress",
+    "Quote",
+    "QuoteChanged",
+    "Refused",
     "Request",
+    "Ruling",
     "SchemaMismatch",
     "Settings",
     "SettingsError",
+    "SpendingControls",
     "Status",
     "Summary",
+    "SupplierSettings",
+    "Traveller",
     "Trip",
     "Unavailable",
     "Unclear",

@@ -18,17 +18,25 @@ from wayhold.inventory.catalogue import Catalogue
 from wayhold.inventory.report import ImportReport, OnProgress
 from wayhold.ledger.commands import Ledger
 from wayhold.ledger.events import Event
-from wayhold.ledger.queries import Head, Queries, Standing
+from wayhold.ledger.queries import Head, Queries
+from wayhold.ledger.standing import Standing
 from wayhold.ledger.transactions import UnknownTrip
 from wayhold.ledger.words import Words
-from wayhold.service.servers import Notify, Servers
+from wayhold.service import approvals
+from wayhold.service.approvals import Approvals
+from wayhold.service.operating import Operator
+from wayhold.service.servers import Notify, Servers, Unavailable
 from wayhold.service.settings import Settings
+from wayhold.trips.money import Money
+from wayhold.trips.quotes import CancelQuote, Quote
 from wayhold.trips.reading import Unclear, Understood
 from wayhold.trips.request import Objective, Request
+from wayhold.trips.travellers import Party
 from wayhold.trips.trip import Status, Summary, Trip
 
 STALL_SECONDS = 2.0
 """A trip that is silent for this long is woken again, and the local stack is looked over."""
+REPRICE_SECONDS = 60
 
 
 class KeyConflict(ValueError):
@@ -38,13 +46,18 @@ class KeyConflict(ValueError):
 class Wayhold:
     """Get one from `Wayhold.connect()`. Tasks on one event loop may share it."""
 
-    def __init__(self, servers: Servers, actor: str, notify: Notify | None) -> None:
+    def __init__(
+        self, servers: Servers, settings: Settings, actor: str, notify: Notify | None
+    ) -> None:
+        self.operator = Operator(servers, settings, actor)
         self._servers = servers
+        self._settings = settings
         self._actor = actor
         self._notify = notify
         self._ledger = Ledger(servers.pool)
         self._queries = Queries(servers.pool)
         self._catalogue = Catalogue(servers.pool)
+        self._approvals = Approvals(self._ledger, self._queries, actor)
 
     @classmethod
     @asynccontextmanager
@@ -59,9 +72,10 @@ class Wayhold:
 
         `actor` is recorded on the events that this client causes, and `notify` gets notices.
         """
-        servers = await Servers.reach(settings or Settings.from_env(), notify)
+        settings = settings or Settings.from_env()
+        servers = await Servers.reach(settings, notify)
         try:
-            yield cls(servers, actor or _login(), notify)
+            yield cls(servers, settings, actor or _login(), notify)
         finally:
             servers.pool.terminate()
 
@@ -80,8 +94,52 @@ class Wayhold:
         )
         if unclear:
             return unclear
-        await self._servers.wake(id)
-        return await (self.wait(id) if wait else self.trip(id))
+        return await self._carry_out(id, wait)
+
+    async def quote(self, trip: str) -> Quote:
+        """What `confirm` would buy. It waits for planning, and for an import's new prices."""
+        deadline = time.monotonic() + REPRICE_SECONDS
+        while (standing := await self._standing(trip)).status == Status.PLANNING or (
+            standing.phase == Status.HELD and standing.outdated
+        ):
+            if standing.outdated and time.monotonic() > deadline:
+                raise Unavailable(f"trip {trip} needs new prices. Is a worker running?")
+            await asyncio.sleep(0.05)
+            await self._carry_out(trip, wait=True)
+        return approvals.quote(standing)
+
+    async def confirm(
+        self,
+        trip: str,
+        quote: Quote | str,
+        *,
+        party: Party | None = None,
+        accept_unmet: bool = False,
+        wait: bool = True,
+    ) -> Trip:
+        """Approves the quote, given whole or by its id, and buys. Repeating it buys nothing more.
+
+        The trip comes back `held` where it has changed in a way that needs a new approval.
+        """
+        quoted = quote if isinstance(quote, str) else quote.id
+        await self._servers.patiently(
+            partial(self._approvals.approve, trip, quoted, party, accept_unmet=accept_unmet)
+        )
+        return await self._carry_out(trip, wait)
+
+    async def cancel_quote(self, trip: str) -> CancelQuote:
+        return approvals.cancel_quote(await self._standing(trip))
+
+    async def cancel(
+        self, trip: str, *, accept_fees: Money | None = None, wait: bool = True
+    ) -> Trip:
+        """Ends the trip, whatever it is doing. Raises `QuoteChanged` if that costs more in fees."""
+        await self._servers.patiently(partial(self._approvals.cancel, trip, accept_fees))
+        return await self._carry_out(trip, wait)
+
+    async def erase(self, trip: str) -> None:
+        """Deletes the request's words and the travellers' details. The history stays whole."""
+        await self._servers.patiently(partial(self._approvals.erase, trip))
 
     async def read(self, asked: str | Request) -> Understood | Unclear:
         """What `plan` would understand. No trip is opened."""
@@ -98,18 +156,18 @@ class Wayhold:
         return await read(asked, self._catalogue, now)
 
     async def wait(self, trip: str) -> Trip:
-        """The trip once planning has ended. Cancelling the wait leaves the trip running."""
+        """The trip once it has an outcome, or needs a person. Cancelling this leaves it running."""
         async for _ in self._moves(trip):
             pass
         return await self.trip(trip)
 
     async def watch(self, trip: str) -> AsyncIterator[Trip]:
-        """The trip each time it is seen to change, ending with the outcome of planning."""
+        """The trip each time it is seen to change, ending with what `wait` gives."""
         async for _ in self._moves(trip):
             yield await self.trip(trip)
 
     async def trip(self, trip: str) -> Trip:
-        return (await self._servers.patiently(partial(self._queries.standing, trip))).as_trip()
+        return (await self._standing(trip)).as_trip()
 
     def trips(self, status: Status | str | None = None) -> AsyncIterator[Summary]:
         """Newest first."""
@@ -137,6 +195,13 @@ class Wayhold:
         """The workers that Temporal has seen on the task queue in the last few minutes."""
         return await self._servers.workers()
 
+    async def _standing(self, trip: str) -> Standing:
+        return await self._servers.patiently(partial(self._queries.standing, trip))
+
+    async def _carry_out(self, trip: str, wait: bool) -> Trip:
+        await self._servers.wake(trip)
+        return await (self.wait(trip) if wait else self.trip(trip))
+
     async def _open(
         self, id: str, asked: str | Request, objective: Objective, *, keyed: bool
     ) -> Unclear | None:
@@ -155,7 +220,10 @@ class Wayhold:
         # A wrong address must show before a trip is left waiting on it.
         await self._servers.temporal()
         words = Words(asked=said, unmet=understood.unmet)
-        if not await self._ledger.open(id, understood.request, objective, words, self._actor):
+        hours = self._settings.approval_hours
+        if not await self._ledger.open(
+            id, understood.request, objective, words, self._actor, hours
+        ):
             _require_same(await self._queries.standing(id), said, objective)
         return None
 
@@ -165,11 +233,13 @@ class Wayhold:
         seq, stalls = 0, 0
         while True:
             head = await self._servers.patiently(partial(self._queries.head, trip))
-            if head.seq != seq:
+            if head.seq != seq or not head.moving:
                 seq, moved, stalls = head.seq, time.monotonic(), 0
                 yield head
-            if head.status != Status.PLANNING:
+            if not head.moving:
                 return
+            if head.resting:
+                moved = time.monotonic()
             if time.monotonic() - moved > STALL_SECONDS * 2**stalls:
                 stalls += 1
                 await self._servers.heal()

@@ -83,6 +83,10 @@ class Servers:
             raise
         return cls(settings, stack, pool, address)
 
+    @property
+    def is_local(self) -> bool:
+        return self._stack is not None
+
     async def temporal(self) -> "Client":
         # Loaded here, so that commands which only read the ledger start in half the time.
         from wayhold.service import temporal
@@ -115,7 +119,7 @@ class Servers:
             )
             if error.status in lasting:
                 raise Unavailable(
-                    f"trip {trip} is recorded and will be planned, but Temporal refused"
+                    f"trip {trip} is recorded and will carry on, but Temporal refused"
                     f" this client: {error}"
                 ) from error
             return False

@@ -1,6 +1,7 @@
 """What the environment says about where and how Wayhold runs."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,6 +28,13 @@ def _default_cache() -> Path:
 
 
 @dataclass(frozen=True)
+class SupplierSettings:
+    adapter: str
+    """Its name in the entry point group `wayhold.suppliers`."""
+    options: Mapping[str, str] = field(default_factory=dict, repr=False)  # They hold credentials.
+
+
+@dataclass(frozen=True)
 class Settings:
     home: Path = field(default_factory=_default_home)
     database_url: str | None = field(default=None, repr=False)  # It may hold a password.
@@ -35,6 +43,10 @@ class Settings:
     max_rounds: int = 50
     sweep_seconds: float = 10.0
     cache: Path = field(default_factory=_default_cache)
+    approval_hours: float = 72.0
+    patience_seconds: float = 900.0
+    reconcile_seconds: float = 300.0
+    suppliers: Mapping[str, SupplierSettings] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if (self.database_url is None) != (self.temporal_address is None):
@@ -61,6 +73,11 @@ class Settings:
             raise SettingsError("WAYHOLD_TASK_QUEUE must be 1 to 200 printable characters")
         _require_within("WAYHOLD_MAX_ROUNDS", self.max_rounds, 1, 1000)
         _require_within("WAYHOLD_SWEEP_SECONDS", self.sweep_seconds, 1, 86_400)
+        _require_within("WAYHOLD_APPROVAL_HOURS", self.approval_hours, 0.0001, 24 * 366)
+        _require_within("WAYHOLD_PATIENCE_SECONDS", self.patience_seconds, 0.1, 7 * 86_400)
+        _require_within("WAYHOLD_RECONCILE_SECONDS", self.reconcile_seconds, 1, 86_400)
+        for name in self.suppliers:
+            require_supplier_name(name)
 
     @property
     def external(self) -> bool:
@@ -78,6 +95,14 @@ class Settings:
             task_queue=environ.get("WAYHOLD_TASK_QUEUE") or cls.task_queue,
             max_rounds=_number(environ, "WAYHOLD_MAX_ROUNDS", int, cls.max_rounds),
             sweep_seconds=_number(environ, "WAYHOLD_SWEEP_SECONDS", float, cls.sweep_seconds),
+            approval_hours=_number(environ, "WAYHOLD_APPROVAL_HOURS", float, cls.approval_hours),
+            patience_seconds=_number(
+                environ, "WAYHOLD_PATIENCE_SECONDS", float, cls.patience_seconds
+            ),
+            reconcile_seconds=_number(
+                environ, "WAYHOLD_RECONCILE_SECONDS", float, cls.reconcile_seconds
+            ),
+            suppliers=_suppliers(environ),
         )
 
     def to_env(self) -> dict[str, str]:
@@ -90,7 +115,43 @@ class Settings:
             "WAYHOLD_TASK_QUEUE": self.task_queue,
             "WAYHOLD_MAX_ROUNDS": str(self.max_rounds),
             "WAYHOLD_SWEEP_SECONDS": str(float(self.sweep_seconds)),
+            "WAYHOLD_APPROVAL_HOURS": str(float(self.approval_hours)),
+            "WAYHOLD_PATIENCE_SECONDS": str(float(self.patience_seconds)),
+            "WAYHOLD_RECONCILE_SECONDS": str(float(self.reconcile_seconds)),
+            "WAYHOLD_SUPPLIERS": ",".join(
+                f"{name}={supplier.adapter}" for name, supplier in self.suppliers.items()
+            ),
+            **{
+                f"WAYHOLD_SUPPLIER_{name}_{option}".upper(): value
+                for name, supplier in self.suppliers.items()
+                for option, value in supplier.options.items()
+            },
         }
+
+
+def require_supplier_name(name: str) -> None:
+    """With no underscore in a name, a variable can't be mistaken for another supplier's."""
+    if not re.fullmatch(r"[a-z][a-z0-9]{0,39}", name) or name == "inventory":
+        raise SettingsError(
+            "an outside supplier's name is up to 40 lower-case letters and digits,"
+            f" and is not 'inventory': {name[:50]!r} won't do"
+        )
+
+
+def _suppliers(environ: Mapping[str, str]) -> dict[str, SupplierSettings]:
+    suppliers = {}
+    for entry in re.findall(r"[^\s,;=]+(?:\s*=\s*[^\s,;]*)?", environ.get("WAYHOLD_SUPPLIERS", "")):
+        name, _, adapter = (part.strip().lower() for part in entry.partition("="))
+        if name in suppliers:
+            raise SettingsError(f"WAYHOLD_SUPPLIERS names {name} twice")
+        prefix = f"WAYHOLD_SUPPLIER_{name}_".upper()
+        options = {
+            variable.removeprefix(prefix).lower(): value
+            for variable, value in environ.items()
+            if variable.startswith(prefix) and value
+        }
+        suppliers[name] = SupplierSettings(adapter or name, options)
+    return suppliers
 
 
 def _folder(environ: Mapping[str, str], name: str) -> Path | None:
@@ -114,6 +175,6 @@ def _number(environ: Mapping[str, str], name: str, kind: type[Number], default: 
         raise SettingsError(f"{name} must be {wanted}, not {text!r}") from None
 
 
-def _require_within(name: str, value: float, least: int, most: int) -> None:
+def _require_within(name: str, value: float, least: float, most: float) -> None:
     if not least <= value <= most:
         raise SettingsError(f"{name} must be from {least} to {most}, not {value}")

@@ -73,7 +73,7 @@ class Supplier(Protocol):
     async def confirm(self, order: Order, party: Party) -> Booking:
         """CONFIRMED or PENDING; or, only where this call surely bought nothing, REFUSED or CLOSED.
 
-        It sends one purchase at most, and never agrees to more than the order's price.
+        It sends one purchase at most. It agrees to no higher price or worse terms than the order's.
         """
 
     async def release(self, key: UUID, reference: str | None) -> Booking:

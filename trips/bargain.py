@@ -1,5 +1,8 @@
 """What the roles say to each other while they bargain."""
 
+from uuid import UUID
+
+from wayhold.trips.clock import Slot
 from wayhold.trips.itinerary import Item, Itinerary
 from wayhold.trips.money import Money
 from wayhold.trips.places import City
@@ -17,6 +20,8 @@ class DayGoal(Value):
     hint: Money
     """What the day should stay within. Only the trip's budget binds."""
     items: tuple[Item, ...]
+    kept: tuple[Slot, ...] = ()
+    """The slots whose items are reserved already."""
 
 
 class Goals(Value):
@@ -26,7 +31,9 @@ class Goals(Value):
     rerun: tuple[int, ...]
     """The days that must be planned in this round. The rest stand as reserved."""
     undo: tuple[int, ...]
-    """Those among them that have reservations to roll back first."""
+    """The days that have reservations to roll back first."""
+    keep: tuple[UUID, ...] = ()
+    """Those days' reservations that stay."""
     proven: bool
     cities: tuple[City, ...]
     declares_full_days: bool

@@ -36,6 +36,12 @@ class Item(Value):
     def price(self) -> Money:
         return self.quoted or self.offer.price * (self.units * self.nights)
 
+    @property
+    def place(self) -> tuple[object, ...]:
+        """Its offer and its place in the trip, whatever its price and terms."""
+        starts = None if self.slot == Slot.STAY else self.starts
+        return self.offer.id, self.date, self.slot, self.nights, starts
+
     def requoted(self, price: Money, cancellation: Cancellation | None) -> "Item":
         """The same item at another total and on other terms."""
         each, over = divmod(price.minor, self.units * self.nights)

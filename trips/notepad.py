@@ -1,10 +1,11 @@
 """What a search found."""
 
 import datetime as dt
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
-from wayhold.trips.offers import Attraction, Leg, Restaurant, Stay, Terms
+from wayhold.trips.offers import Attraction, Leg, Offer, Restaurant, Stay, Terms
 from wayhold.trips.places import City
 
 
@@ -25,6 +26,23 @@ class Notepad:
     """Units that other trips have, by offer id and date."""
     other_currencies: tuple[str, ...] = ()
     """Offers in these were left out."""
+    silent: tuple[str, ...] = ()
+    """Suppliers that didn't answer, so that they may have more than is here."""
+
+    @property
+    def offers(self) -> list[Offer]:
+        return [*self.legs, *self.stays, *self.restaurants, *self.attractions]
+
+    def holding(self, offers: Iterable[Offer]) -> Self:
+        """With these offers in place of its own."""
+        # By exact type, as isinstance on a pydantic model would be most of a warm search.
+        by_type: dict[type, list[Any]] = {Leg: [], Stay: [], Restaurant: [], Attraction: []}
+        for offer in offers:
+            by_type[type(offer)].append(offer)
+        legs, stays, restaurants, attractions = map(tuple, by_type.values())
+        return replace(
+            self, legs=legs, stays=stays, restaurants=restaurants, attractions=attractions
+        )
 
     def has(self, offer: Terms, date: dt.date, travellers: int) -> bool:
         """Whether the offer runs on that date, with room for the party."""

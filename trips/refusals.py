@@ -11,7 +11,7 @@ from wayhold.trips.value import Value
 
 
 class Fenced(Value):
-    """A later round has begun, or planning is over."""
+    """The trip is no longer as the command's sender saw it."""
 
     reason: Literal["fenced"] = "fenced"
     round: int
@@ -50,6 +50,39 @@ class MixedModes(Value):
 
     def __str__(self) -> str:
         return "an own car can't be mixed with other transport"
+
+
+class SpendingStopped(Value):
+    reason: Literal["spending_stopped"] = "spending_stopped"
+
+    def __str__(self) -> str:
+        return "an operator has stopped all spending: `wayhold spending start` ends that"
+
+
+class SupplierOff(Value):
+    reason: Literal["supplier_off"] = "supplier_off"
+    supplier: str
+
+    def __str__(self) -> str:
+        return (
+            f"purchases from {self.supplier} are off:"
+            f" `wayhold spending allow {self.supplier}` turns them on"
+        )
+
+
+class NotReconciled(Value):
+    """The database has been restarted or restored, and may not know of every purchase."""
+
+    reason: Literal["not_reconciled"] = "not_reconciled"
+    obstacle: str | None = None
+    """What the reconciler has met. None where it hasn't tried yet."""
+
+    def __str__(self) -> str:
+        why = f": {self.obstacle}" if self.obstacle else ""
+        return f"spending waits until the ledger has been compared with the suppliers' books{why}"
+
+
+Bar = SpendingStopped | SupplierOff | NotReconciled
 
 
 class OfferRefused(Value):
@@ -123,6 +156,7 @@ Refusal = Annotated[
     | OverBudget
     | OverCap
     | MixedModes
+    | Bar
     | SoldOut
     | OfferChanged
     | VenueTwice

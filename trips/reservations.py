@@ -1,9 +1,14 @@
-"""An item with money and capacity set aside for it."""
+"""An item with money and capacity set aside for it, and how far its supplier has got with it."""
 
 from enum import StrEnum
 from uuid import UUID
 
+from pydantic import AwareDatetime
+
+from wayhold.trips.booking import Call, Promises
 from wayhold.trips.itinerary import Item
+from wayhold.trips.money import Money
+from wayhold.trips.offers import BUILT_IN
 from wayhold.trips.value import Value
 
 
@@ -23,10 +28,102 @@ class State(StrEnum):
     RELEASED = "released"
 
 
+BOUGHT = frozenset({State.CONFIRMING, State.CONFIRMED, State.CANCELLING})
+"""A purchase has been made, or may have been."""
+PAID = frozenset({State.CONFIRMED, State.CANCELLING, State.CANCELLED})
+UNBOUGHT_ENDS = frozenset({State.REJECTED, State.EXPIRED, State.RELEASED})
+
+
+class Loss(StrEnum):
+    """Why a trip no longer has an item that it wanted."""
+
+    REFUSED = "refused"
+    """The supplier would not hold it."""
+    SILENT = "silent"
+    """The supplier never said whether it would."""
+    LAPSED = "lapsed"
+    DECLINED = "declined"
+    """The purchase did not happen."""
+    CANCELLED = "cancelled"
+
+
+class Concern(StrEnum):
+    """Why a reservation needs an operator."""
+
+    IN_DOUBT = "in_doubt"
+    UNREACHABLE = "unreachable"
+    NOT_RELEASED = "not_released"
+    NOT_CANCELLED = "not_cancelled"
+    REFUND_OWED = "refund_owed"
+    OVERCHARGED = "overcharged"
+    UNAPPROVED = "unapproved"
+    CANCELLED_BY_SUPPLIER = "cancelled_by_supplier"
+
+
+DECISIONS = frozenset({Concern.OVERCHARGED, Concern.UNAPPROVED, Concern.CANCELLED_BY_SUPPLIER})
+"""These wait for an operator. The others go away once the supplier answers."""
+
+
+class Trouble(Value):
+    """Calls that have not yet settled what they were meant to."""
+
+    since: AwareDatetime
+    tries: int
+    call: Call
+    """The latest."""
+    retry: AwareDatetime
+
+
+class Progress(Value):
+    promises: Promises = Promises(holds=False, deduplicates=False)
+    """As the supplier made them at the latest call."""
+    reference: str | None = None
+    """The supplier's latest name for it."""
+    purchase: str | None = None
+    """The supplier's name for the purchase, once it has given one."""
+    checked: AwareDatetime | None = None
+    """When the supplier last gave the price."""
+    expires: AwareDatetime | None = None
+    sent: bool = False
+    """An intent to buy has been recorded."""
+    unanswered: int = 0
+    """Purchase requests that may yet take effect."""
+    pending: bool = False
+    """The supplier has the purchase, and is deciding."""
+    declined: bool = False
+    """The supplier has turned down a purchase request."""
+    fee: Money | None = None
+    refunded: Money | None = None
+    loss: Loss | None = None
+    trouble: Trouble | None = None
+    concern: Concern | None = None
+
+
 class Reservation(Value):
     id: UUID
     item: Item
+    """At the latest price quoted, or the price charged."""
     state: State = State.RESERVED
+    wanted: bool = True
+    """False once it is lost, or is to be released or cancelled."""
+    step: int = 0
+    progress: Progress = Progress()
+
+    @property
+    def outside(self) -> bool:
+        return self.item.offer.supplier != BUILT_IN
+
+    @property
+    def unheld(self) -> bool:
+        """Its supplier has yet to say whether the trip can have it."""
+        return self.outside and self.state in (State.RESERVED, State.HOLDING)
+
+    @property
+    def owed(self) -> Money:
+        """The part of a refund that has not arrived."""
+        price, kept, back = self.item.price, self.progress.fee, self.progress.refunded
+        minor = price.minor - kept.minor - back.minor if kept and back else 0
+        return Money(minor=max(minor, 0), currency=price.currency)
 
 
 class Reserved(Value):

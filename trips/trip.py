@@ -13,7 +13,7 @@ from wayhold.trips.money import Money
 from wayhold.trips.offers import Kind, Offer
 from wayhold.trips.places import City
 from wayhold.trips.request import Objective, Request
-from wayhold.trips.reservations import Reservation, State
+from wayhold.trips.reservations import Concern, Reservation, State
 from wayhold.trips.value import Value
 from wayhold.trips.why_not import WhyNot
 
@@ -51,11 +51,20 @@ class TripItem(Value):
     nights: int | None
     reservation: UUID
     offer: Offer
-    """The terms as they were when it was reserved."""
+    """On the terms that its supplier last gave."""
+    reference: str | None = None
+    """The supplier's name for the purchase."""
+    expires: dt.datetime | None = None
+    """When its hold lapses, unless it is renewed first."""
+    fee: Money | None = None
+    """What cancelling it cost."""
+    owed: Money | None = None
+    """What has yet to be refunded."""
+    concern: Concern | None = None
 
     @classmethod
     def of(cls, reservation: Reservation) -> "TripItem":
-        item = reservation.item
+        item, progress, state = reservation.item, reservation.progress, reservation.state
         return cls(
             kind=item.offer.kind,
             name=item.offer.name,
@@ -63,12 +72,17 @@ class TripItem(Value):
             starts=item.starts,
             ends=item.ends,
             price=item.price,
-            state=reservation.state,
+            state=state,
             slot=item.slot,
             units=item.units,
             nights=item.nights if item.slot == Slot.STAY else None,
             reservation=reservation.id,
             offer=item.offer,
+            reference=progress.purchase,
+            expires=progress.expires if state == State.HELD else None,
+            fee=progress.fee,
+            owed=reservation.owed if reservation.owed.minor else None,
+            concern=progress.concern,
         )
 
 
@@ -88,6 +102,18 @@ class Summary(Value):
     total: Money
 
 
+class Spending(Value):
+    """Where the trip's money is. No amount is in two of these."""
+
+    paid: Money
+    """For purchases that stand."""
+    in_doubt: Money
+    """For purchases and cancellations whose outcome is not known."""
+    fees: Money
+    owed: Money
+    """Refunds that have not arrived."""
+
+
 class Trip(Summary):
     objective: Objective
     proven: bool = False
@@ -102,6 +128,15 @@ class Trip(Summary):
     """Wishes that could not be applied, in the travellers' words."""
     why_not: WhyNot | None = None
     failure: str | None = None
+    approved: bool = False
+    """It is booked, or is being bought."""
+    deadline: dt.datetime | None = None
+    """When a trip that is still not booked expires."""
+    waiting: str | None = None
+    """What keeps an approved trip from being bought."""
+    spending: Spending
+    dropped: tuple[TripItem, ...] = ()
+    """No longer on any day, but bought at some time or still held."""
 
     @property
     def items(self) -> list[TripItem]:

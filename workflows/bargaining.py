@@ -2,6 +2,7 @@
 
 import asyncio
 from datetime import timedelta
+from uuid import UUID
 
 from temporalio import workflow
 
@@ -12,7 +13,9 @@ from wayhold.activities.signatures import (
     COORDINATE,
     EXPLAIN,
     ROLL_BACK,
+    SEARCH,
     TASK_SECONDS,
+    TEND,
 )
 from wayhold.workflows.day import DayWorkflow
 from wayhold.workflows.steps import quick, slow
@@ -25,6 +28,8 @@ async def bargain(trip: str, duty: Duty) -> bool:
     first = duty.last_round + 1
     for number in range(first, first + duty.max_rounds):
         round = RoundRef(trip=trip, number=number)
+        if duty.search:
+            await slow(SEARCH, trip)
         match await _play(round):
             case Verdict.VALID | Verdict.SETTLED:
                 return True
@@ -42,13 +47,17 @@ async def bargain(trip: str, duty: Duty) -> bool:
 
 async def _play(round: RoundRef) -> Verdict:
     goals = await slow(COORDINATE, round)
-    await _roll_back(round, goals.undo, "goals")
+    await _roll_back(round, goals.undo, "goals", goals.keep)
     if goals.verdict:
         return goals.verdict
     reports = await asyncio.gather(*(_plan_day(round, day) for day in goals.rerun))
     if any(report.infeasible for report in reports):
         return Verdict.INVALID
-    review = await quick(CHECK, round)
+    while (review := await quick(CHECK, round)).verdict == Verdict.UNHELD:
+        if review.pause:
+            await workflow.sleep(min(review.pause, LONGEST_PAUSE_SECONDS))
+        else:
+            await slow(TEND, round.trip)
     await _roll_back(round, review.days, "violations")
     return review.verdict
 
@@ -62,6 +71,8 @@ async def _plan_day(round: RoundRef, day: int) -> DayReport:
     )
 
 
-async def _roll_back(round: RoundRef, days: tuple[int, ...], why: str) -> None:
+async def _roll_back(
+    round: RoundRef, days: tuple[int, ...], why: str, keep: tuple[UUID, ...] = ()
+) -> None:
     if days:
-        await quick(ROLL_BACK, Rollback(round=round, days=days, why=why))
+        await quick(ROLL_BACK, Rollback(round=round, days=days, why=why, keep=keep))

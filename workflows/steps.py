@@ -32,7 +32,7 @@ async def slow(step: Step[Argument, Result], argument: Argument) -> Result:
         argument,
         result_type=step.result,
         task_queue=workflow.info().task_queue + step.lane,
-        start_to_close_timeout=timedelta(minutes=15),
+        start_to_close_timeout=timedelta(hours=step.hours),
         heartbeat_timeout=timedelta(seconds=TASK_SECONDS),
         retry_policy=RETRY,
     )

@@ -4,7 +4,9 @@ import datetime as dt
 from collections.abc import Iterator
 
 from wayhold.interfaces import wording
+from wayhold.trips.attention import EXPLANATIONS
 from wayhold.trips.offers import Leg
+from wayhold.trips.reservations import State
 from wayhold.trips.rules.constraints import stated
 from wayhold.trips.rules.wishes import KINDS, FullDays
 from wayhold.trips.trip import Day, Status, Trip, TripItem
@@ -14,19 +16,25 @@ def lines(trip: Trip) -> Iterator[str]:
     yield from _understood(trip)
     yield ""
     if trip.why_not:
-        yield f"Trip {trip.id} is infeasible. {trip.why_not.summary}"
+        yield f"Trip {trip.id} is {trip.status}. {trip.why_not.summary}"
         changes = [f"{c.description}: a trip from {c.total}" for c in trip.why_not.changes]
         yield from _section("Any one of these works", changes)
     elif trip.failure:
-        yield f"Trip {trip.id} failed, and holds nothing: {trip.failure}"
+        yield f"Trip {trip.id} failed: {trip.failure}"
+        if trip.status != Status.FAILED:
+            yield f"It is {_status(trip)}."
     elif trip.status == Status.PLANNING:
-        yield f"Trip {trip.id} is being planned: see `wayhold show {trip.id}`."
+        doing = "planned" if trip.version == 1 else "repaired"
+        yield f"Trip {trip.id} is being {doing}: see `wayhold show {trip.id}`."
+    elif not trip.items:
+        yield f"Trip {trip.id} is {_status(trip)}."
     else:
         for number, day in enumerate(trip.days, start=1):
             yield f"Day {number}, {wording.date(day.date)}"
             yield from _timetable(day, trip)
         yield ""
         yield from _totals(trip)
+    yield from _money(trip)
 
 
 def _understood(trip: Trip) -> Iterator[str]:
@@ -49,7 +57,7 @@ def _timetable(day: Day, trip: Trip) -> Iterator[str]:
     for item in day.items:
         yield (
             f"  {_times(item, day.date):<15} {wording.label(item):<9} {item.price!s:>9}  "
-            f"{item.name.strip()} ({wording.details(item)})"
+            f"{item.name.strip()} ({wording.details(item)}){_mark(item, trip)}"
         )
     legs = (item for item in trip.items if isinstance(item.offer, Leg))
     if any(leg.starts.date() < day.date < leg.ends.date() for leg in legs):
@@ -75,10 +83,49 @@ def _totals(trip: Trip) -> Iterator[str]:
     yield f"  {'Total':<25} {trip.total!s:>9}{budget}"
     yield from _section("Preferences not met", [p.wish for p in trip.preferences if not p.met])
     yield ""
-    claim = "proven to be" if trip.proven else "valid, though not proven to be"
-    yield f"Trip {trip.id} is {trip.status}: {claim} the {trip.objective}. Nothing is bought."
+    if trip.status == Status.HELD:
+        claim = "proven to be" if trip.proven else "valid, though not proven to be"
+        yield f"Trip {trip.id} is held: {claim} the {trip.objective}."
+        bought = "Part of it is bought" if trip.spending.paid.minor else "Nothing is bought"
+        until = f" by {wording.moment(trip.deadline)}" if trip.deadline else ""
+        yield f"{bought}. To book it, run `wayhold confirm {trip.id}`{until}."
+    else:
+        yield f"Trip {trip.id} is {_status(trip)}."
     if any(item.offer.source == "sample" for item in trip.items):
         yield "These are sample offers: the cities are real, but venues and prices are invented."
+
+
+def _status(trip: Trip) -> str:
+    if trip.status == Status.NEEDS_ATTENTION:
+        return "waiting for an operator: see `wayhold attention`"
+    return f"approved, but {trip.waiting}" if trip.waiting else trip.status
+
+
+def _mark(item: TripItem, trip: Trip) -> str:
+    """The item's state, where the trip's doesn't imply it, and its booking reference."""
+    if item.state == State.CONFIRMED:
+        return f" [{f'booking {item.reference}' if item.reference else 'bought'}]"
+    return "" if item.state.value == trip.status.value else f" [{item.state}]"
+
+
+def _money(trip: Trip) -> Iterator[str]:
+    dropped = [f"{item.name.strip()}, {item.price} ({item.state})" for item in trip.dropped]
+    yield from _section("No longer on the trip", dropped)
+    flagged = [
+        f"{item.name.strip()}: {EXPLANATIONS[item.concern]}"
+        for item in (*trip.items, *trip.dropped)
+        if item.concern
+    ]
+    yield from _section("Needs attention", flagged)
+    spending = trip.spending
+    amounts = {
+        "Paid": spending.paid,
+        "In doubt": spending.in_doubt,
+        "Lost to fees": spending.fees,
+        "Refunds owed": spending.owed,
+    }
+    if stated := [f"{what}: {amount}." for what, amount in amounts.items() if amount.minor]:
+        yield " ".join(stated)
 
 
 def _section(title: str, entries: list[str]) -> Iterator[str]:

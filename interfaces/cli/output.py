@@ -2,7 +2,10 @@
 
 import sys
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from enum import IntEnum
+from pathlib import Path
+from typing import BinaryIO
 
 from pydantic_core import to_json
 
@@ -15,6 +18,10 @@ class Exit(IntEnum):
     BAD_INPUT = 2
     NO_TRIP = 3
     INTERRUPTED = 130
+
+
+def open_input(name: str) -> AbstractContextManager[BinaryIO]:
+    return nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb")
 
 
 def print_lines(lines: Iterable[str]) -> None:

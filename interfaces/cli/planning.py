@@ -3,13 +3,10 @@
 import signal
 import sys
 from argparse import Namespace
-from contextlib import AbstractContextManager, nullcontext
-from pathlib import Path
-from typing import BinaryIO
 
 from wayhold.interfaces import travelplanner
 from wayhold.interfaces.cli import itinerary
-from wayhold.interfaces.cli.output import Exit, notice, print_json, print_lines
+from wayhold.interfaces.cli.output import Exit, notice, open_input, print_json, print_lines
 from wayhold.service import KeyConflict, Objective, Request, Status, Trip, Unclear, Wayhold
 from wayhold.service.batch import Answer, plan_batch
 from wayhold.service.requests import MAX_BYTES, parse_request
@@ -34,13 +31,9 @@ async def plan(args: Namespace) -> Exit:
     return exits.get(result.status, Exit.DONE)
 
 
-def _open(name: str) -> AbstractContextManager[BinaryIO]:
-    return nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb")
-
-
 def _asked(args: Namespace) -> str | Request | Unclear:
     if args.request is not None:
-        with _open(args.request) as file:
+        with open_input(args.request) as file:
             return parse_request(file.read(MAX_BYTES + 1))
     return sys.stdin.read(MAX_BYTES) if args.text == "-" else str(args.text)
 
@@ -67,7 +60,7 @@ async def _plan(asked: str | Request, args: Namespace) -> Trip | Unclear:
 async def _batch(args: Namespace) -> Exit:
     # A read from a terminal or pipe can't be cancelled, and every answer so far has been flushed.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    with _open(args.batch) as lines:
+    with open_input(args.batch) as lines:
         async with Wayhold.connect(notify=notice) as client:
             objective, wait = Objective(args.objective), not args.no_wait
             answers = plan_batch(client, lines, objective=objective, key=args.key, wait=wait)

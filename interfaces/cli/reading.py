@@ -37,7 +37,7 @@ async def list_trips(args: Namespace) -> Exit:
                 print_json(trip)
             else:
                 request = trip.request
-                columns = f"{trip.id}  {trip.status:<10} {request.start} to {request.end}"
+                columns = f"{trip.id}  {trip.status:<15} {request.start} to {request.end}"
                 print_lines([f"{columns} {trip.total!s:>10}  {wording.journey(request)}"])
             listed += 1
             if listed == args.limit:

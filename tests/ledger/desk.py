@@ -79,7 +79,9 @@ class Shop:
             currency="USD",
             **wishes,
         )
-        await self.ledger.open(trip.id, request, Objective.BEST, Words(asked="a secret"), "test")
+        await self.ledger.open(
+            trip.id, request, Objective.BEST, Words(asked="a secret"), "test", 72
+        )
         await trip.next_round()
         return trip
 

@@ -62,7 +62,6 @@ async def test_a_room_that_sells_out_is_reported_and_only_its_day_is_redone(town
     assert steps(events, "day_reserved") == [(1, 2), (1, 3), (1, 4), (2, 1)]
 
     handle = town.workflow(trip)
-    await handle.result()
     history = await handle.fetch_history()
     replayer = Replayer(
         workflows=worker.WORKFLOWS,
@@ -216,7 +215,7 @@ async def test_a_room_that_a_rival_has_only_reserved_makes_no_trip_infeasible(
     asked = (await town.client.read(request())).request
     (room,) = (await Catalogue(town.pool).search(asked)).stays
     ledger = Ledger(town.pool)
-    await ledger.open("rival", asked, "best", Words(asked=""), "test")
+    await ledger.open("rival", asked, "best", Words(asked=""), "test", 72)
     rival = ledger.round("rival", 1, "test")
     await rival.start()
     noon = at(asked.start, 720)

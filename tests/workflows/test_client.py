@@ -47,7 +47,9 @@ async def test_watching_shows_the_trip_until_it_is_held(idle_town):
 
 async def test_the_sweep_finds_a_trip_whose_client_died_before_waking_it(town):
     understood = await town.client.read(TEXT)
-    await Ledger(town.pool).open("orphan", understood.request, "best", Words(asked=TEXT), "test")
+    await Ledger(town.pool).open(
+        "orphan", understood.request, "best", Words(asked=TEXT), "test", 72
+    )
     keeper = asyncio.create_task(sweep.keep_scheduled(town.temporal, town.settings.task_queue, 1))
     try:
         async with asyncio.timeout(60):

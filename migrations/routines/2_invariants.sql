@@ -1,6 +1,6 @@
 -- What an event must pass. A refusal is raised as SQLSTATE WH001, with its figures as the detail.
 
-CREATE FUNCTION wayhold.refuse(reason text, figures jsonb DEFAULT '{}') RETURNS void
+CREATE OR REPLACE FUNCTION wayhold.refuse(reason text, figures jsonb DEFAULT '{}') RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
     RAISE SQLSTATE 'WH001' USING
@@ -8,25 +8,16 @@ BEGIN
         DETAIL = figures || jsonb_build_object('reason', reason);
 END $$;
 
-CREATE FUNCTION wayhold.money(minor bigint, currency text) RETURNS jsonb LANGUAGE sql STABLE
-RETURN jsonb_build_object('minor', minor, 'currency', currency);
-
 -- Only the latest round of a version that is still being planned may act.
-CREATE FUNCTION wayhold.require_current_round(e wayhold.events) RETURNS void
-LANGUAGE plpgsql AS $$
-DECLARE
-    t wayhold.trips;
+CREATE OR REPLACE FUNCTION wayhold.require_current_round(e wayhold.events, t wayhold.trips)
+RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    SELECT * INTO STRICT t FROM wayhold.trips WHERE id = e.trip;
-    IF t.draft IS NULL
-        OR (e.cause->>'round')::integer IS DISTINCT FROM t.round + (e.type = 'round_started')::integer
-    THEN
-        PERFORM wayhold.refuse('fenced', jsonb_build_object('round', t.round, 'status', t.status));
-    END IF;
+    PERFORM wayhold.require(t.draft IS NOT NULL
+        AND (e.cause->>'round')::integer = t.round + (e.type = 'round_started')::integer, t);
 END $$;
 
--- The terms are the catalogue's, not the caller's, and the item is for this trip and this day.
-CREATE FUNCTION wayhold.require_terms(e wayhold.events) RETURNS void LANGUAGE plpgsql AS $$
+-- The terms are the supplier's, not the caller's, and the item is for this trip and this day.
+CREATE OR REPLACE FUNCTION wayhold.require_terms(e wayhold.events) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v wayhold.versions;
     item jsonb;
@@ -46,7 +37,16 @@ BEGIN
             -- Takes turns with an import that is regrouping this offer by what trips have of it.
             PERFORM FROM wayhold.offer_terms WHERE id = quoted->>'id' FOR KEY SHARE;
         END IF;
-        SELECT * INTO offer FROM wayhold.offer_terms WHERE id = quoted->>'id';
+        IF quoted->>'supplier' = 'inventory' THEN
+            SELECT * INTO offer FROM wayhold.offer_terms WHERE id = quoted->>'id';
+        ELSE
+            -- A hold may have shown the price to be higher than the search said, but never lower.
+            SELECT noted.* INTO offer FROM wayhold.notes n, jsonb_populate_record(
+                NULL::wayhold.offer_terms, n.offer || jsonb_build_object(
+                    'currency', n.offer->'price'->'currency',
+                    'price', greatest(n.offer->'price'->'minor', quoted->'price'->'minor'))) noted
+            WHERE (n.trip, n.id, n.supplier) = (e.trip, quoted->>'id', quoted->>'supplier');
+        END IF;
         IF NOT FOUND THEN
             PERFORM wayhold.refuse('offer_changed', named);
         ELSIF (offer.revision, offer.kind, offer.price, offer.currency, offer.capacity,
@@ -67,6 +67,7 @@ BEGIN
                 named || jsonb_build_object('minimum', offer.min_nights));
         ELSIF (
             (item->>'units')::integer = (v.travellers + offer.serves - 1) / offer.serves
+            AND item->>'quoted' IS NULL
             AND date = v.first_day + (e.cause->>'day')::integer - 1
             AND date >= v.first_day
             AND CASE offer.kind
@@ -85,7 +86,7 @@ BEGIN
 END $$;
 
 -- Runs once the reservations are counted. A refusal undoes them with their event.
-CREATE FUNCTION wayhold.require_limits(e wayhold.events) RETURNS void LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION wayhold.require_limits(e wayhold.events) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     v wayhold.versions;
     over record;
@@ -120,14 +121,17 @@ BEGIN
     END LOOP;
 END $$;
 
--- A trip is held with exactly the reservations that the Checker saw, at their total.
-CREATE FUNCTION wayhold.require_checked(e wayhold.events) RETURNS void LANGUAGE plpgsql AS $$
+-- A trip is held with exactly the reservations that the Checker saw, at their total, once their
+-- suppliers have answered.
+CREATE OR REPLACE FUNCTION wayhold.require_checked(e wayhold.events) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM FROM wayhold.holdings WHERE trip = e.trip AND version = e.version
     HAVING jsonb_agg(id) @> (e.payload->'reservations')
         AND jsonb_agg(id) <@ (e.payload->'reservations')
-        AND sum(amount) = (e.payload->'total'->>'minor')::bigint;
+        AND sum(amount) = (e.payload->'total'->>'minor')::bigint
+        AND bool_and(supplier = 'inventory' OR state NOT IN ('reserved', 'holding'));
     IF NOT FOUND THEN
         PERFORM wayhold.refuse('holdings_changed');
     END IF;
+    PERFORM wayhold.require_limits(e);
 END $$;

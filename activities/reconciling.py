@@ -1,0 +1,160 @@
+"""Compares the ledger with suppliers' own books."""
+
+import asyncio
+import datetime as dt
+import logging
+from collections.abc import AsyncIterator
+from uuid import UUID, uuid4
+
+from temporalio import activity
+
+from wayhold.activities.causes import cause
+from wayhold.activities.errands import Errands
+from wayhold.activities.signatures import RECONCILE
+from wayhold.activities.waking import wake
+from wayhold.ledger.cases import Cases
+from wayhold.ledger.commands import Ledger
+from wayhold.ledger.controls import Controls, Pass
+from wayhold.ledger.database import Pool
+from wayhold.ledger.notes import Notes
+from wayhold.ledger.queries import Queries
+from wayhold.ledger.schedule import Schedule
+from wayhold.suppliers.directory import Directory, describe
+from wayhold.suppliers.supplier import SupplierError
+from wayhold.trips import steps
+from wayhold.trips.booking import Booking, Call, Found
+from wayhold.trips.reservations import UNBOUGHT_ENDS, Reservation, State
+from wayhold.trips.steps import Silence
+
+log = logging.getLogger("wayhold.reconciler")
+
+OVERLAP = dt.timedelta(minutes=15)
+"""A pass reads this far back into the last one, for slow commits and clocks that disagree."""
+RETRY = dt.timedelta(seconds=5)
+ENTRY_SECONDS = 240
+PAGE = 200
+NOTES_KEPT = dt.timedelta(hours=1)
+_SALES = (Found.PENDING, Found.CONFIRMED, Found.CANCELLED)
+
+
+class Reconciler:
+    def __init__(
+        self,
+        pool: Pool,
+        ledger: Ledger,
+        suppliers: Directory,
+        errands: Errands,
+        task_queue: str,
+        every: dt.timedelta,
+    ) -> None:
+        self._ledger, self._suppliers, self._errands = ledger, suppliers, errands
+        self._task_queue, self._every = task_queue, every
+        self._queries, self._cases, self._controls = Queries(pool), Cases(pool), Controls(pool)
+        self._schedule, self._notes = Schedule(pool), Notes(pool)
+        self._running = asyncio.Lock()
+
+    async def is_due(self) -> bool:
+        return await self._controls.pass_is_due(self._every, RETRY)
+
+    @activity.defn(name=RECONCILE.name)
+    async def reconcile(self, even_if_not_due: bool) -> None:
+        """Wakes the trips that it has news for, or has let spend again."""
+        if self._running.locked() and not even_if_not_due:
+            return
+        async with self._running:
+            if not (even_if_not_due or await self.is_due()):
+                return
+            before, began = await self._controls.read(), await self._controls.begin_pass()
+            names = sorted({*self._suppliers.outside, *began.allowed})
+            obstacles = await asyncio.gather(*(self._compare(name, began) for name in names))
+            compared = [name for name, met in zip(names, obstacles, strict=True) if not met]
+            if await self._cases.strays():
+                obstacles.append("`wayhold attention` lists purchases that no trip accounts for")
+            await self._controls.end_pass(
+                began, compared, "; ".join(filter(None, obstacles)) or None
+            )
+            if not before.reconciled and not any(obstacles):
+                for trip in await self._schedule.unbarred():
+                    await wake(activity.client(), self._task_queue, trip)
+            await self._notes.discard(NOTES_KEPT)
+
+    async def _compare(self, name: str, began: Pass) -> str | None:
+        """What kept the comparison from being whole, if anything did."""
+        if name not in self._suppliers.outside:
+            return f"{name} is allowed, but is not among the worker's WAYHOLD_SUPPLIERS"
+        mark, since = await self._ledger.mark(), began.compared.get(name, began.created) - OVERLAP
+        sold: dict[UUID, str | None] = {}
+        released = True
+        try:
+            async for page in self._pages(name, since):
+                ours = [booking for booking in page if booking.key.hex.startswith(mark)]
+                known = await self._cases.known(name, [booking.key for booking in ours])
+                for booking in ours:
+                    released &= await self._account_for(name, booking, known.get(booking.key), sold)
+        except SupplierError as error:
+            log.warning("can't read the books of %s: %s", name, error)
+            return f"the books of {name} can't be read: see the worker's log"
+        return None if released else f"{name} did not answer the release of an orphan hold"
+
+    async def _pages(self, name: str, since: dt.datetime) -> AsyncIterator[list[Booking]]:
+        """What was read before a failure still counts."""
+        page: list[Booking] = []
+        try:
+            listing = aiter(self._suppliers.outside[name].bookings(since))
+            while booking := await asyncio.wait_for(anext(listing, None), ENTRY_SECONDS):
+                page.append(booking)
+                if len(page) == PAGE:
+                    yield page
+                    page = []
+        except Exception as error:
+            yield page
+            raise SupplierError(describe(error)) from None
+        yield page
+
+    async def _account_for(
+        self,
+        name: str,
+        booking: Booking,
+        known: tuple[str, Reservation] | None,
+        sold: dict[UUID, str | None],
+    ) -> bool:
+        """False where a hold that nobody wants may still stand."""
+        if booking.found in _SALES:
+            twice = booking.found != Found.PENDING and (
+                sold.setdefault(booking.key, _purchase(known) or booking.reference)
+                != booking.reference
+            )
+            if known is None or twice:
+                await self._cases.note_stray(name, booking)
+            else:
+                await self._tell(*known, booking)
+        elif booking.found == Found.HELD and self._suppliers.outside[name].promises.holds:
+            if known and known[1].state in UNBOUGHT_ENDS:
+                await self._tell(*known, booking)
+            elif known is None or _is_second_hold(known[1], booking):
+                return not isinstance(await self._suppliers.release(name, booking), Silence)
+        return True
+
+    async def _tell(self, trip: str, r: Reservation, booking: Booking) -> None:
+        """A listing may be older than the ledger, so it counts as a late answer."""
+        if (r.state, booking.found) == (State.CONFIRMED, Found.CONFIRMED):
+            return
+        at = self._errands.moment(await self._queries.standing(trip))
+        if steps.answer(r, Call.LOOK_UP, booking, at, late=True) != r:
+            desk = self._ledger.desk(trip, "reconciler", cause())
+            await self._errands.record(desk, r, Call.LOOK_UP, booking, at, None, uuid4())
+            await wake(activity.client(), self._task_queue, trip)
+
+
+def _purchase(known: tuple[str, Reservation] | None) -> str | None:
+    """The reference of the purchase that the ledger has under a key."""
+    return known and known[1].progress.purchase
+
+
+def _is_second_hold(r: Reservation, booking: Booking) -> bool:
+    """A hold that was sent again because the first, which has now landed, seemed lost."""
+    return (
+        not r.progress.promises.deduplicates
+        and r.state in (State.HELD, State.CONFIRMED, State.CANCELLED)
+        and booking.reference not in (None, r.progress.reference)
+    )

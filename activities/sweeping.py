@@ -1,0 +1,25 @@
+"""Finds the trips that are due and that nothing has moved."""
+
+from datetime import timedelta
+
+from temporalio import activity
+
+from wayhold.activities.messages import Swept
+from wayhold.activities.reconciling import Reconciler
+from wayhold.activities.signatures import SWEEP
+from wayhold.activities.waking import wake
+from wayhold.ledger.schedule import Schedule
+
+
+class Sweeper:
+    def __init__(self, schedule: Schedule, reconciler: Reconciler) -> None:
+        self._schedule = schedule
+        self._reconciler = reconciler
+
+    @activity.defn(name=SWEEP.name)
+    async def sweep(self, quiet_seconds: float) -> Swept:
+        await self._schedule.note_imports()
+        trips = await self._schedule.stalled(timedelta(seconds=quiet_seconds))
+        for trip in trips:
+            await wake(activity.client(), activity.info().task_queue, trip)
+        return Swept(woken=len(trips), reconcile=await self._reconciler.is_due())

@@ -1,0 +1,157 @@
+"""What a trip needs next, and when. It follows from the ledger alone, so any worker can tell."""
+
+import datetime as dt
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from wayhold.ledger import events
+from wayhold.ledger.quoting import buying_order, worst_case_loss
+from wayhold.ledger.standing import HORIZON, Standing
+from wayhold.trips.booking import Call
+from wayhold.trips.reservations import BOUGHT, DECISIONS, Reservation, State
+from wayhold.trips.trip import Status
+
+REQUOTE = dt.timedelta(hours=6)
+SOONEST_RENEWAL = dt.timedelta(seconds=0.5)
+# Releasing comes before holding, since both may be about the last room.
+_RANK = [Call.RELEASE, Call.CANCEL, Call.LOOK_UP, Call.EXTEND, Call.HOLD, Call.CONFIRM]
+
+
+@dataclass(frozen=True)
+class Errand:
+    reservation: Reservation
+    call: Call
+
+
+@dataclass(frozen=True)
+class Entry:
+    due: dt.datetime
+    task: Errand | events.Turn
+
+
+def next_up(s: Standing) -> Entry | None:
+    """None where only a command or an operator can give the trip more to do."""
+
+    def order(entry: Entry) -> tuple[dt.datetime, int]:
+        rank = _RANK.index(entry.task.call) if isinstance(entry.task, Errand) else -1
+        return max(entry.due, s.now), rank
+
+    return min([*_turns(s), *_errands(s)], key=order, default=None)
+
+
+def due_now(s: Standing, call: Call) -> list[Errand]:
+    """Calls of one kind other than purchases, which may be made together."""
+    due = (entry.task for entry in _errands(s) if entry.due <= s.now)
+    return [task for task in due if isinstance(task, Errand) and task.call == call]
+
+
+def purchases(s: Standing) -> list[Errand]:
+    order = buying_order(s, s.now + HORIZON)
+    return [Errand(r, Call.CONFIRM) for r in order if r.state not in BOUGHT]
+
+
+def quiet_until(s: Standing) -> dt.datetime:
+    """When the mere passing of time can next get in the way of the purchases."""
+    marks = [*(entry.due for entry in _errands(s)), *map(s.free_until, s.wanted), s.deadline]
+    return min((mark for mark in marks if mark and mark >= s.now), default=s.now)
+
+
+def is_barred(s: Standing) -> bool:
+    """Whether something may be waiting for an operator's switch or for the reconciler."""
+    if s.phase == Status.CONFIRMING:
+        return s.bar is not None
+    overdue = s.deadline is not None and s.deadline <= s.now
+    undoing = any(r.state in BOUGHT and not r.wanted for r in s.everything)
+    return not s.reconciled and (overdue or undoing)
+
+
+def _errands(s: Standing) -> list[Entry]:
+    return [entry for r in s.everything if (entry := _errand(s, r))]
+
+
+def _turns(s: Standing) -> Iterator[Entry]:
+    """The whole trip's moves, and its next purchase."""
+    if s.phase == Status.BOOKED:
+        yield Entry(s.ends, events.TripCompleted(after=s.seq))
+    deadline = s.deadline
+    if deadline is None or s.awaits_operator:
+        return
+    # Purchases go one at a time, and none is replaced or undone while it may yet happen.
+    if any(r.state == State.CONFIRMING for r in s.wanted):
+        return
+    unbought = [r for r in s.wanted if r.state != State.CONFIRMED]
+    if s.phase == Status.CONFIRMING and not unbought:
+        total = s.sum(r.item.price for r in s.wanted)
+        yield Entry(s.now, events.TripBooked(after=s.seq, total=total))
+        return
+    # A restored ledger may show a trip as waiting that has since been booked.
+    if s.reconciled or deadline > s.now or not any(r.outside for r in s.wanted):
+        yield Entry(deadline, events.TripExpired(after=s.seq))
+    if s.approved_loss is None or s.bar or any(_needs_checking(s, r) for r in unbought):
+        return
+    if any(r.state in BOUGHT for r in s.dropped):
+        return
+    loss = worst_case_loss(s, s.now, as_bought=True)
+    if s.over_budget:
+        yield Entry(s.now, events.TripReopened(after=s.seq))
+    elif s.approved_loss < loss:
+        yield Entry(s.now, events.ApprovalLapsed(after=s.seq, worst_case_loss=loss))
+    else:
+        first = purchases(s)[0]
+        yield Entry(_retry(s, first.reservation), first)
+
+
+def _errand(s: Standing, r: Reservation) -> Entry | None:
+    p = r.progress
+    if p.concern in DECISIONS:
+        return None
+    looked = p.trouble is not None and p.trouble.call == Call.LOOK_UP
+    call = None
+    match r.state:
+        case State.HOLDING | State.HELD | State.RELEASING if not r.wanted:
+            call = Call.RELEASE
+        case State.RESERVED if r.outside:
+            call = Call.HOLD
+        case State.HOLDING:
+            call = Call.HOLD if looked or not p.promises.holds else Call.LOOK_UP
+        case State.HELD:
+            renewal = _renewal(s, r)
+            return Entry(max(renewal, _retry(s, r)), Errand(r, Call.EXTEND)) if renewal else None
+        case State.CONFIRMING:
+            call = _settle(s, r) if looked else Call.LOOK_UP
+        case State.CONFIRMED | State.CANCELLING if not r.wanted:
+            # Unless the travellers asked for this, it may rest on a ledger that is out of date.
+            call = Call.CANCEL if s.reconciled or s.phase == Status.CANCELLED else None
+        case State.CANCELLED if r.owed.minor:
+            call = Call.LOOK_UP
+    return Entry(_retry(s, r), Errand(r, call)) if call else None
+
+
+def _settle(s: Standing, r: Reservation) -> Call:
+    """For a purchase that a look-up has not found. Only deduplication makes more safe."""
+    p = r.progress
+    if p.pending or not p.promises.deduplicates:
+        return Call.LOOK_UP
+    if p.declined or not r.wanted:
+        return Call.RELEASE
+    return Call.LOOK_UP if s.bar else Call.CONFIRM
+
+
+def _needs_checking(s: Standing, r: Reservation) -> bool:
+    """Every outside hold is checked after the approval, so that a loss shows before any fee can."""
+    checked, approved = r.progress.checked, s.approved_loss and s.waiting_since
+    return r.id in s.outdated or bool(r.outside and checked and approved and checked < approved)
+
+
+def _renewal(s: Standing, r: Reservation) -> dt.datetime | None:
+    checked, expires = r.progress.checked, r.progress.expires
+    if _needs_checking(s, r):
+        return s.now
+    if not (r.outside and checked):
+        return None
+    life = (expires - checked) * 2 / 3 if expires else REQUOTE
+    return checked + max(min(life, REQUOTE), SOONEST_RENEWAL)
+
+
+def _retry(s: Standing, r: Reservation) -> dt.datetime:
+    return r.progress.trouble.retry if r.progress.trouble else s.now

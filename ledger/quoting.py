@@ -1,0 +1,76 @@
+"""What approving or cancelling a trip would cost, as it stands."""
+
+import datetime as dt
+
+from wayhold.ledger.standing import HORIZON, Standing
+from wayhold.trips.money import Money
+from wayhold.trips.quotes import CancelQuote, Line, Quote
+from wayhold.trips.reservations import BOUGHT, Reservation, State
+from wayhold.trips.trip import TripItem
+
+CANCEL_HORIZON = dt.timedelta(minutes=5)
+"""A fee that falls due this soon is shown as due, since cancelling takes a moment."""
+
+
+def buying_order(s: Standing, at: dt.datetime) -> list[Reservation]:
+    """What costs least to undo comes first, and among equals what is likelier to fail."""
+    return sorted(
+        s.wanted,
+        key=lambda r: (
+            r.state not in BOUGHT,
+            s.fee(r, at).minor,
+            not r.outside,
+            r.progress.promises.holds,
+            r.item.starts,
+        ),
+    )
+
+
+def worst_case_loss(s: Standing, at: dt.datetime, *, as_bought: bool = False) -> Money:
+    """`as_bought` prices each purchase as of when it was made, which is what was approved."""
+    order = buying_order(s, at)
+    if order and order[-1].state not in BOUGHT:
+        order.pop()
+    return s.spent + s.sum(
+        s.fee(r, (as_bought and r.state in BOUGHT and r.progress.checked) or at) for r in order
+    )
+
+
+def quote(s: Standing) -> Quote:
+    at = s.now + HORIZON
+    needs = {need for r in s.wanted if r.state not in BOUGHT for need in r.progress.promises.needs}
+    trip = s.as_trip()
+    return Quote(
+        trip=s.id,
+        version=s.version,
+        total=trip.total,
+        lines=tuple(_line(s, r, at) for r in buying_order(s, at)),
+        spent=s.spent,
+        worst_case_loss=worst_case_loss(s, at),
+        deadline=trip.deadline,
+        needs=tuple(sorted(needs)),
+        has_details=s.has_details,
+        unmet=trip.unmet,
+    )
+
+
+def cancel_quote(s: Standing) -> CancelQuote:
+    """An approved trip goes on buying while its owner reads this, so all of it counts."""
+    begun = [r for r in s.wanted if r.state == State.CONFIRMED and s.opened < s.begins(r) <= s.now]
+    lines = tuple(
+        _line(s, r, s.now + CANCEL_HORIZON)
+        for r in s.wanted
+        if (r.state in BOUGHT or s.approved_loss) and r not in begun
+    )
+    fees = s.sum(line.fee for line in lines)
+    return CancelQuote(
+        trip=s.id,
+        lines=lines,
+        fees=fees,
+        refund=s.sum(line.item.price for line in lines) - fees,
+        begun=tuple(map(TripItem.of, begun)),
+    )
+
+
+def _line(s: Standing, r: Reservation, at: dt.datetime) -> Line:
+    return Line(item=TripItem.of(r), fee=s.fee(r, at), free_until=s.free_until(r))

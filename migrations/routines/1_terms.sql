@@ -1,0 +1,95 @@
+-- Small definitions that the checks, the projections and the queries share.
+
+CREATE OR REPLACE FUNCTION wayhold.money(minor bigint, currency text) RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN jsonb_build_object('minor', minor, 'currency', currency);
+
+CREATE OR REPLACE FUNCTION wayhold.price(item jsonb) RETURNS bigint LANGUAGE sql IMMUTABLE
+RETURN coalesce((item->'quoted'->>'minor')::bigint,
+    (item->'offer'->'price'->>'minor')::bigint * (item->>'units')::integer * (item->>'nights')::integer);
+
+-- A purchase has been made, or may have been.
+CREATE OR REPLACE FUNCTION wayhold.is_bought(state text) RETURNS boolean LANGUAGE sql IMMUTABLE
+RETURN state IN ('confirming', 'confirmed', 'cancelling');
+
+-- What a reservation takes from the budget. An unwanted hold can never be bought, so it takes nothing.
+CREATE OR REPLACE FUNCTION wayhold.outlay(r wayhold.reservations) RETURNS bigint
+LANGUAGE sql IMMUTABLE
+RETURN CASE
+    WHEN r.state = 'cancelled' THEN greatest(0, r.amount - (r.progress->'refunded'->>'minor')::bigint)
+    WHEN wayhold.is_bought(r.state) OR (r.wanted AND wayhold.is_live(r.state)) THEN r.amount
+    ELSE 0
+END;
+
+-- Nothing stands at the supplier that a release would have to undo.
+CREATE OR REPLACE FUNCTION wayhold.is_only_quoted(state text, progress jsonb) RETURNS boolean
+LANGUAGE sql IMMUTABLE
+RETURN state IN ('reserved', 'holding', 'held')
+    AND progress->'promises'->'holds' IS DISTINCT FROM 'true';
+
+-- What is bought, apart from its price and terms. A stay's hours only follow the legs around it.
+CREATE OR REPLACE FUNCTION wayhold.substance(item jsonb) RETURNS jsonb LANGUAGE sql STABLE
+RETURN jsonb_build_array(
+    (item->'offer') - ARRAY['price', 'cancellation', 'revision', 'rating', 'capacity', 'allotment',
+        'first_day', 'last_day', 'weekdays', 'hours', 'source'],
+    item->'offer'->'price'->'currency', item->'date', item->'slot', item->'nights', item->'units',
+    CASE WHEN item->>'slot' <> 'stay' THEN item->'starts' END);
+
+-- No dearer, and at no time dearer to cancel. No stated terms count as no refund.
+CREATE OR REPLACE FUNCTION wayhold.no_worse(item jsonb, than jsonb) RETURNS boolean
+LANGUAGE sql IMMUTABLE
+RETURN wayhold.price(item) <= wayhold.price(than)
+    AND coalesce((item->'offer'->'cancellation'->>'fee_percent')::integer, 100)
+        <= coalesce((than->'offer'->'cancellation'->>'fee_percent')::integer, 100)
+    AND (item->'offer'->'cancellation'->>'fee_percent' = '0'
+        OR than->'offer'->'cancellation'->>'free_hours' IS NULL
+        OR (item->'offer'->'cancellation'->>'free_hours')::bigint
+            <= (than->'offer'->'cancellation'->>'free_hours')::bigint) IS TRUE;
+
+-- Whether the approved items are the version's own, none of them worse now unless already bought.
+CREATE OR REPLACE FUNCTION wayhold.covers(approved jsonb, of_trip text, of_version integer)
+RETURNS boolean LANGUAGE sql STABLE
+RETURN NOT EXISTS (
+    SELECT FROM (SELECT * FROM wayhold.holdings WHERE trip = of_trip AND version = of_version) h
+    FULL JOIN jsonb_array_elements(approved) shown ON wayhold.substance(shown) = wayhold.substance(h.item)
+    WHERE (shown IS NOT NULL AND (h.state = 'confirmed' OR wayhold.no_worse(h.item, shown))) IS NOT TRUE);
+
+-- An import has changed or withdrawn the offer since the built-in supplier last quoted it.
+CREATE OR REPLACE FUNCTION wayhold.is_outdated(r wayhold.reservations) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN r.state = 'held' AND r.supplier = 'inventory'
+    AND coalesce(r.progress->>'reference', 'revision ' || (r.item->'offer'->>'revision'))
+        IS DISTINCT FROM (
+            SELECT 'revision ' || revision FROM wayhold.offer_terms WHERE id = r.item->'offer'->>'id');
+
+-- A restore from files or a failover starts the server anew, and one from a dump remakes the tables.
+-- Neither can be told from inside the data, which is as it once truly was.
+CREATE OR REPLACE FUNCTION wayhold.incarnation() RETURNS text LANGUAGE sql STABLE
+RETURN extract(epoch FROM pg_postmaster_start_time()) || ' '
+    || (SELECT oid FROM pg_database WHERE datname = current_database()) || ' '
+    || pg_relation_filenode('wayhold.events');
+
+-- What keeps a trip from buying, as a refusal's figures. Null if nothing does.
+CREATE OR REPLACE FUNCTION wayhold.bar(suppliers text[]) RETURNS jsonb LANGUAGE sql STABLE
+RETURN (
+    SELECT CASE
+        WHEN stopped THEN jsonb_build_object('reason', 'spending_stopped')
+        WHEN off IS NOT NULL THEN jsonb_build_object('reason', 'supplier_off', 'supplier', off)
+        WHEN vouched IS DISTINCT FROM wayhold.incarnation() THEN jsonb_build_object(
+            'reason', 'not_reconciled',
+            'obstacle', CASE WHEN tried_in = wayhold.incarnation() THEN obstacle END)
+    END
+    FROM wayhold.controls, LATERAL (
+        SELECT min(name) FROM unnest(suppliers) name WHERE name <> ALL ('inventory'::text || allowed)
+    ) s (off));
+
+CREATE OR REPLACE FUNCTION wayhold.still_to_buy_from(of_trip text) RETURNS text[]
+LANGUAGE sql STABLE
+RETURN ARRAY(SELECT DISTINCT supplier FROM wayhold.reservations
+    WHERE trip = of_trip AND wanted AND state IN ('held', 'confirming'));
+
+-- A reservation as `wayhold.trips.reservations.Reservation` reads it.
+CREATE OR REPLACE FUNCTION wayhold.reservation(r wayhold.reservations) RETURNS jsonb
+LANGUAGE sql STABLE
+RETURN jsonb_build_object('id', r.id, 'item', r.item, 'state', r.state, 'wanted', r.wanted,
+    'step', r.step, 'progress', r.progress);

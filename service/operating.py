@@ -1,0 +1,107 @@
+"""What operators do: settle what Wayhold can't, and say whether money may be spent."""
+
+import datetime as dt
+import secrets
+from functools import partial
+from uuid import UUID
+
+from pydantic import TypeAdapter
+
+from wayhold.ledger.cases import Cases
+from wayhold.ledger.commands import Ledger
+from wayhold.ledger.controls import Controls, SpendingControls
+from wayhold.ledger.queries import Queries
+from wayhold.ledger.schedule import Schedule
+from wayhold.service.servers import Servers, Unavailable
+from wayhold.service.settings import Settings, require_supplier_name
+from wayhold.trips import attention
+from wayhold.trips.attention import BadRuling, Case, Reason, Ruling
+
+
+class Operator:
+    """A client's `operator`. Each decision is recorded with the client's actor."""
+
+    def __init__(self, servers: Servers, settings: Settings, actor: str) -> None:
+        self._servers, self._settings, self._actor = servers, settings, actor
+        pool = servers.pool
+        self._ledger, self._queries, self._cases = Ledger(pool), Queries(pool), Cases(pool)
+        self._controls, self._schedule = Controls(pool), Schedule(pool)
+
+    async def attention(self) -> list[Case]:
+        """All that needs an operator, with the nearest deadline first."""
+        overdue_by = max(self._settings.patience_seconds, 60 + 3 * self._settings.sweep_seconds)
+        return await self._servers.patiently(
+            partial(self._cases.open, dt.timedelta(seconds=overdue_by))
+        )
+
+    async def resolve(self, case: UUID, ruling: Ruling) -> str | None:
+        """Gives the id of the case's trip, which then carries on."""
+        if trip := await self._cases.flagged_trip(case):
+            desk, recorded = self._ledger.desk(trip, self._actor), None
+            while not recorded:
+                s = await self._queries.standing(trip)
+                r = s.reservation(case)
+                recorded = await desk.resolve(r, attention.rule(r, ruling, s.now), ruling)
+            await self._servers.wake(trip)
+        elif any(stray.id == case for stray in await self._cases.strays()):
+            attention.require_fit("stray", ruling)
+            await self._cases.resolve_stray(case, ruling, self._actor)
+        else:
+            raise BadRuling(f"{case} is no open case: `wayhold attention` lists those")
+        return trip
+
+    async def spending(self) -> SpendingControls:
+        return await self._servers.patiently(self._controls.read)
+
+    async def stop_spending(self, reason: str = "") -> None:
+        """No purchase starts after this. Holds, look-ups and cancellations go on."""
+        await self._servers.patiently(partial(self._controls.stop, True, self._actor, _why(reason)))
+
+    async def start_spending(self, reason: str = "") -> None:
+        await self._controls.stop(False, self._actor, _why(reason))
+        await self._wake_unbarred()
+
+    async def allow(self, supplier: str, reason: str = "") -> None:
+        """Turns on purchases from an outside supplier, by its name in the workers' settings."""
+        require_supplier_name(supplier)
+        await self._controls.allow(supplier, True, self._actor, _why(reason))
+        await self._wake_unbarred()
+
+    async def forbid(self, supplier: str, reason: str = "") -> None:
+        require_supplier_name(supplier)
+        await self._controls.allow(supplier, False, self._actor, _why(reason))
+
+    async def vouch(self, reason: str) -> None:
+        """States that the ledger knows of every purchase, where the reconciler can't find out."""
+        await self._controls.vouch(self._actor, TypeAdapter(Reason).validate_python(reason))
+        await self._wake_unbarred()
+
+    async def reconcile(self) -> SpendingControls:
+        """Has a worker compare the ledger with every supplier's books now, and waits for that."""
+        from temporalio.client import WorkflowFailureError
+        from temporalio.service import RPCError
+
+        from wayhold.activities.signatures import RECONCILE_WORKFLOW
+
+        queue = self._settings.task_queue
+        if not (self._servers.is_local or await self._servers.workers()):
+            raise Unavailable(f"no worker is on the task queue {queue}: run `wayhold worker`")
+        try:
+            await (await self._servers.temporal()).execute_workflow(
+                RECONCILE_WORKFLOW,
+                True,
+                id=f"{queue}-reconcile-{secrets.token_hex(8)}",
+                task_queue=queue,
+            )
+        except (RPCError, WorkflowFailureError) as error:
+            raise Unavailable(f"the comparison did not finish: {error}") from error
+        return await self.spending()
+
+    async def _wake_unbarred(self) -> None:
+        for trip in await self._schedule.unbarred():
+            if not await self._servers.wake(trip):
+                return  # They look again by themselves within a minute.
+
+
+def _why(reason: str) -> str:
+    return reason and TypeAdapter(Reason).validate_python(reason)

@@ -1,0 +1,139 @@
+"""What needs an operator, and what the operator may say about it."""
+
+import datetime as dt
+from enum import StrEnum
+from typing import Annotated, Literal
+from uuid import UUID
+
+from pydantic import StringConstraints
+
+from wayhold.trips import steps
+from wayhold.trips.booking import Reference
+from wayhold.trips.money import Money
+from wayhold.trips.reservations import (
+    BOUGHT,
+    DECISIONS,
+    Concern,
+    Loss,
+    Reservation,
+    State,
+)
+from wayhold.trips.value import Value
+
+Reason = Annotated[
+    str, StringConstraints(strip_whitespace=True, max_length=1000, pattern=r"^[^\x00]+$")
+]
+
+
+class Finding(StrEnum):
+    BOUGHT = "bought"
+    NOT_BOUGHT = "not-bought"
+    CANCELLED = "cancelled"
+    ACCEPTED = "accepted"
+
+
+class Ruling(Value):
+    """What an operator has learnt from the supplier, or has decided."""
+
+    finding: Finding
+    reason: Reason
+    amount: Money | None = None
+    """Of a purchase, what was charged. Of a cancellation, what has not come back and won't."""
+    reference: Reference | None = None
+
+
+class Case(Value):
+    id: UUID | None
+    """What `resolve` takes. None for a whole trip that no worker is moving."""
+    concern: Concern | Literal["stray", "overdue"]
+    trip: str | None
+    supplier: str | None = None
+    name: str | None = None
+    key: UUID | None = None
+    """The key under which the supplier was called."""
+    reference: str | None = None
+    at_risk: Money | None
+    since: dt.datetime
+    deadline: dt.datetime | None = None
+    """When waiting next costs something: a hold lapses, or cancelling gets dearer."""
+
+    @property
+    def explanation(self) -> str:
+        return EXPLANATIONS[self.concern]
+
+
+EXPLANATIONS: dict[str, str] = {
+    Concern.IN_DOUBT: "nobody knows whether the purchase happened",
+    Concern.UNREACHABLE: "the supplier can't be reached to buy it",
+    Concern.NOT_RELEASED: "the supplier has not released the hold",
+    Concern.NOT_CANCELLED: "the supplier has not cancelled the purchase",
+    Concern.REFUND_OWED: "the refund has not arrived",
+    Concern.OVERCHARGED: "the supplier charged more than was approved, or in another currency",
+    Concern.UNAPPROVED: "the supplier has a purchase that the ledger never asked for",
+    Concern.CANCELLED_BY_SUPPLIER: "the supplier cancelled the purchase",
+    "stray": "the supplier has a purchase that no trip accounts for",
+    "overdue": "no worker has moved the trip: see the workers' logs",
+}
+FINDINGS: dict[str, tuple[Finding, ...]] = {
+    Concern.IN_DOUBT: (Finding.BOUGHT, Finding.NOT_BOUGHT, Finding.CANCELLED),
+    Concern.UNREACHABLE: (Finding.NOT_BOUGHT,),
+    Concern.NOT_RELEASED: (Finding.NOT_BOUGHT,),
+    Concern.NOT_CANCELLED: (Finding.CANCELLED,),
+    Concern.REFUND_OWED: (Finding.CANCELLED,),
+    Concern.OVERCHARGED: (Finding.ACCEPTED, Finding.BOUGHT, Finding.CANCELLED),
+    Concern.UNAPPROVED: (Finding.ACCEPTED, Finding.CANCELLED),
+    Concern.CANCELLED_BY_SUPPLIER: (Finding.ACCEPTED,),
+    "stray": (Finding.ACCEPTED, Finding.CANCELLED),
+    "overdue": (),
+}
+
+
+class BadRuling(ValueError):
+    """The ruling doesn't fit the case."""
+
+
+def require_fit(concern: str, ruling: Ruling) -> None:
+    if ruling.finding not in FINDINGS[concern]:
+        fits = " or ".join(FINDINGS[concern])
+        raise BadRuling(f"{EXPLANATIONS[concern]}: resolve that as {fits}, not {ruling.finding}")
+
+
+def rule(r: Reservation, ruling: Ruling, now: dt.datetime) -> Reservation:
+    if r.progress.concern is None:
+        raise BadRuling(f"reservation {r.id} no longer needs attention: it is {r.state}")
+    require_fit(r.progress.concern, ruling)
+    price, amount = r.item.price, ruling.amount
+    if amount and amount.currency != price.currency:
+        raise BadRuling(f"the amount must be in {price.currency}")
+    if amount and ruling.finding in (Finding.ACCEPTED, Finding.NOT_BOUGHT):
+        raise BadRuling(f"an amount means nothing with {ruling.finding}")
+    if ruling.reference:
+        r = steps.moved(r, reference=ruling.reference, purchase=ruling.reference)
+    r = steps.moved(r, concern=None)
+    if ruling.finding == Finding.ACCEPTED:
+        return r
+    r = steps.moved(r, trouble=None, unanswered=0, pending=False)
+    if ruling.finding == Finding.BOUGHT:
+        if r.state == State.CANCELLED:
+            raise BadRuling("the purchase has been cancelled: resolve it as cancelled")
+        item = r.item.requoted(amount or price, r.item.offer.cancellation)
+        return steps.moved(r, State.CONFIRMED, item, checked=now, expires=None)
+    if ruling.finding == Finding.NOT_BOUGHT:
+        if r.state == State.RELEASING:
+            return steps.moved(r, State.RELEASED)
+        held = r.progress.promises.holds
+        return steps.moved(r, State.HELD if held else State.REJECTED, loss=Loss.DECLINED)
+    if amount is None or price < amount:
+        raise BadRuling(f"give as the amount what has not come back, from 0 to {price}")
+    loss = Loss.CANCELLED if r.wanted else r.progress.loss
+    return steps.moved(r, State.CANCELLED, fee=amount, refunded=price - amount, loss=loss)
+
+
+def at_risk(r: Reservation) -> Money:
+    if r.state == State.CANCELLED:
+        return (
+            r.owed + r.progress.fee
+            if r.progress.concern in DECISIONS and r.progress.fee
+            else r.owed
+        )
+    return r.item.price * (r.state in BOUGHT)
