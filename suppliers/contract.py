@@ -135,8 +135,7 @@ class SupplierContract:
 
     async def test_a_release_can_be_repeated(self, trial: Trial) -> None:
         order, _ = await trial.held()
-        allowed = (Found.CLOSED,) if trial.supplier.promises.holds else GONE
-        expect(await trial.release(order), "release of a hold", *allowed)
+        expect(await trial.release(order), "release of a hold", *GONE)
         expect(await trial.release(order), "a second release", *GONE)
         expect(await trial.look_up(order), "look_up after a release", *GONE)
 
@@ -152,11 +151,12 @@ class SupplierContract:
                 expect(booking, "bookings after a release by key alone", *GONE)
 
     async def test_a_released_hold_cannot_be_bought(self, trial: Trial) -> None:
-        if not trial.supplier.promises.holds:
-            pytest.skip("the supplier only quotes")
         order, _ = await trial.held()
-        await trial.release(order)
-        expect(await trial.extend(order), "extend after a release", *TURNED_DOWN)
+        released, promises = await trial.release(order), trial.supplier.promises
+        if promises.holds:
+            expect(await trial.extend(order), "extend after a release", *TURNED_DOWN)
+        elif not (promises.deduplicates and released.found is Found.CLOSED):
+            pytest.skip("the supplier only quotes, and a release doesn't close the key")
         expect(await trial.confirm(order), "confirm after a release", *TURNED_DOWN)
         expect(await trial.look_up(order), "look_up after a release and a confirm", *GONE)
 
@@ -231,7 +231,7 @@ class SupplierContract:
         if first.found is Found.REFUSED:
             expect(await trial.look_up(order), "look_up after a refused cancel", Found.CONFIRMED)
             pytest.skip("the supplier refused to cancel: give `items` that it will")
-        expect_same(first, bought, "cancel", "price")
+        expect_same(first, bought, "cancel", "reference", "price")
         answers = {
             "cancel": first,
             "a second cancel": await trial.cancel(after(order, first)),
@@ -239,7 +239,7 @@ class SupplierContract:
         }
         for when, answer in answers.items():
             expect(answer, when, Found.CANCELLED)
-            expect_same(answer, first, when, "price", "fee")
+            expect_same(answer, first, when, "reference", "price", "fee")
             expect_refund(answer, order, when)
 
     async def test_bookings_lists_holds_purchases_and_cancellations(self, trial: Trial) -> None:

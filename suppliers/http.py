@@ -3,10 +3,13 @@
 import asyncio
 import datetime as dt
 import math
+import ssl
 import time
 from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
+from functools import cache
 from typing import Any
+from urllib.parse import quote
 
 import httpx
 from aiolimiter import AsyncLimiter
@@ -42,6 +45,7 @@ class Link:
             headers=headers,
             # These two run out first, so that a request that never left is known not to have.
             timeout=httpx.Timeout(None, connect=seconds / 3, pool=seconds / 3),
+            verify=_certificates(),
             trust_env=address.host not in LOOPBACK,
         )
         self._seconds = seconds
@@ -97,6 +101,17 @@ class Link:
         for name in ("content-encoding", "content-length"):
             reply.headers.pop(name, None)
         return httpx.Response(reply.status_code, headers=reply.headers, content=bytes(body))
+
+
+def segment(id: str) -> str:
+    """An id as one step of a URL's path. A step of dots would be lost unless they were escaped."""
+    return quote(id, safe="") if id.strip(".") else "%2E" * len(id)
+
+
+@cache
+def _certificates() -> ssl.SSLContext:
+    """Loading them is most of the cost of a link."""
+    return httpx.create_ssl_context()
 
 
 def _address(url: str) -> httpx.URL:

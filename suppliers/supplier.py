@@ -41,7 +41,7 @@ class Query(Value):
 
 class Order(Value):
     key: UUID
-    """The same in every call about this item, and never used for another."""
+    """The same in every call about this item, and never used for another. A version 4 UUID."""
     item: Item
     """On the latest terms known, so its price is the one that a purchase was approved at."""
     travellers: int
@@ -56,6 +56,7 @@ class Supplier(Protocol):
 
     A business outcome is a `Booking`, never an exception. A call may also answer with what an
     earlier one did: releasing something that was bought says CONFIRMED, and cancels nothing.
+    A purchase has one reference in every answer: another is taken for a second purchase.
     """
 
     @property
@@ -74,10 +75,15 @@ class Supplier(Protocol):
         """CONFIRMED or PENDING; or, only where this call surely bought nothing, REFUSED or CLOSED.
 
         It sends one purchase at most. It agrees to no higher price or worse terms than the order's.
+        CLOSED also says that no other request, however late, can buy under the key.
         """
 
     async def release(self, key: UUID, reference: str | None) -> Booking:
-        """CLOSED, or ABSENT if nothing is held. Safe to repeat. It never cancels a purchase."""
+        """Lets a hold go. Safe to repeat. It never cancels a purchase.
+
+        CLOSED where no request, however late, can now buy under the key. Otherwise ABSENT, as for
+        an expired hold that the supplier might still confirm.
+        """
 
     async def cancel(self, order: Order) -> Booking:
         """CANCELLED, or REFUSED if the purchase stands. Safe to repeat: one fee is charged."""

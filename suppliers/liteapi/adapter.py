@@ -1,20 +1,20 @@
 """LiteAPI as a `Supplier`."""
 
 import datetime as dt
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 from uuid import UUID
 
 import httpx
 
-from wayhold.suppliers.http import Link
+from wayhold.suppliers.doubt import after_sending, only_reading
+from wayhold.suppliers.http import Link, segment
 from wayhold.suppliers.liteapi.books import Books, booking, state
 from wayhold.suppliers.liteapi.hotels import Hotels
 from wayhold.suppliers.liteapi.options import Options
 from wayhold.suppliers.liteapi.quotes import PREBOOK, Quote, Quotes
-from wayhold.suppliers.liteapi.replies import Cancelled, Data, Record, Tags, fault, read, segment
+from wayhold.suppliers.liteapi.replies import Cancelled, Data, Record, Tags, fault, read
 from wayhold.suppliers.liteapi.rooms import Wanted
 from wayhold.suppliers.supplier import NotSent, Order, Query, SupplierError
 from wayhold.trips.booking import Booking, Found, Promises
@@ -48,7 +48,7 @@ class LiteApi:
             url = getattr(self._options, option)
             return Link(url, headers, self._options.per_second / 2, **limits)
         except ValueError as error:
-            raise ValueError(f"LiteAPI option {option} or key: {error}") from None
+            raise ValueError(f"option {option} or key: {error}") from None
 
     async def search(self, query: Query) -> Sequence[Offer]:
         return await self._hotels.search(query)
@@ -69,7 +69,7 @@ class LiteApi:
 
     async def confirm(self, order: Order, party: Party) -> Booking:
         refused = Booking(key=order.key, found=Found.REFUSED)
-        with _only_reading():
+        with only_reading():
             if record := await self._books.under(order.key, order.reference):
                 return booking(order.key, record)
             # A purchase names no price, so the prebook is the only place to check it.
@@ -85,7 +85,7 @@ class LiteApi:
         except NotSent:
             raise
         except SupplierError as doubt:
-            with _in_doubt(doubt):
+            with after_sending(doubt):
                 record = await self._books.under(order.key)
             if not record:
                 raise
@@ -114,7 +114,7 @@ class LiteApi:
         return await self._books.show(key, reference)
 
     async def cancel(self, order: Order) -> Booking:
-        with _only_reading():
+        with only_reading():
             record = await self._books.under(order.key, order.reference)
         if not record:
             return Booking(key=order.key, found=Found.ABSENT)
@@ -124,7 +124,7 @@ class LiteApi:
         reply = await self._booking_link.request("PUT", path, params=wait)
         # Whatever the answer: a refund counts once it is in the books, and 304 may only mean
         # that another call came first.
-        with _in_doubt(SupplierError(f"a cancellation was answered with HTTP {reply.status_code}")):
+        with after_sending(f"a cancellation was answered with HTTP {reply.status_code}"):
             record = await self._books.listed(record.booking_id, order.key)
         cancelled = state(record.status) is Found.CANCELLED
         if cancelled and reply.status_code != httpx.codes.OK:
@@ -147,21 +147,3 @@ class LiteApi:
     async def aclose(self) -> None:
         await self._search_link.aclose()
         await self._booking_link.aclose()
-
-
-@contextmanager
-def _only_reading() -> Iterator[None]:
-    """Before the one request that has an effect, a failure leaves nothing in doubt."""
-    try:
-        yield
-    except SupplierError as error:
-        raise NotSent(str(error)) from None
-
-
-@contextmanager
-def _in_doubt(doubt: SupplierError) -> Iterator[None]:
-    """After that request, no failure may come out as `NotSent`."""
-    try:
-        yield
-    except SupplierError as error:
-        raise SupplierError(f"{doubt}; then, reading it back: {error}") from None

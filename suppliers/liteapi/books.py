@@ -7,10 +7,10 @@ from uuid import UUID
 
 import httpx
 
-from wayhold.suppliers.http import Link
+from wayhold.suppliers.http import Link, segment
 from wayhold.suppliers.liteapi import terms
 from wayhold.suppliers.liteapi.quotes import PREBOOK
-from wayhold.suppliers.liteapi.replies import Data, Record, Row, Rows, money, read, segment
+from wayhold.suppliers.liteapi.replies import Data, Record, Row, Rows, money, read
 from wayhold.suppliers.supplier import NotSent, SupplierError
 from wayhold.trips.booking import Booking, Found
 from wayhold.trips.money import Money

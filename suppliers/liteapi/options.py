@@ -1,14 +1,13 @@
 """What an operator can set."""
 
-from collections.abc import Mapping
-from typing import Literal, Self
+from typing import Literal
 
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr
 
-from wayhold.trips.value import Value
+from wayhold.suppliers.reading import AdapterOptions
 
 
-class Options(Value):
+class Options(AdapterOptions):
     key: SecretStr = Field(min_length=1)
     search_url: str = "https://api.liteapi.travel/v3.0"
     booking_url: str = "https://book.liteapi.travel/v3.0"
@@ -19,12 +18,3 @@ class Options(Value):
     rates_per_hotel: int = Field(default=10, ge=1, le=100)
     radius_km: int = Field(default=10, ge=1, le=100)
     per_second: float = Field(default=4, gt=0, allow_inf_nan=False)
-
-    @classmethod
-    def read(cls, given: Mapping[str, str]) -> Self:
-        try:
-            return cls.model_validate(dict(given))
-        except ValidationError as error:
-            # Pydantic's own message quotes the values, and one of them is the key.
-            faults = "; ".join(f"{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
-        raise ValueError(f"LiteAPI option {faults}")

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import httpx
 
-from wayhold.suppliers.http import Link
+from wayhold.suppliers.http import Link, segment
 from wayhold.suppliers.liteapi import rooms, terms
 from wayhold.suppliers.liteapi.hotels import NO_AVAILABILITY, Hotels
-from wayhold.suppliers.liteapi.replies import Data, Prebook, fault, read, segment
+from wayhold.suppliers.liteapi.replies import Data, Prebook, fault, read
 from wayhold.suppliers.liteapi.rooms import Cost, Product, Wanted
 from wayhold.suppliers.supplier import Order
 from wayhold.trips.offers import Cancellation

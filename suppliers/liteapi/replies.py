@@ -4,7 +4,6 @@ import datetime as dt
 import json
 from decimal import ROUND_CEILING, Decimal
 from typing import Annotated, Any, Generic, TypeVar
-from urllib.parse import quote
 
 import httpx
 from pydantic import (
@@ -15,24 +14,15 @@ from pydantic import (
     Field,
     OnErrorOmit,
     StringConstraints,
-    ValidationError,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
     model_validator,
 )
 from pydantic.alias_generators import to_camel
 
+from wayhold.suppliers.reading import IfReadable, Utc, on_one_line
 from wayhold.suppliers.supplier import SupplierError
 from wayhold.trips.money import Money, decimals
 
 T = TypeVar("T")
-
-
-def _none_if_unreadable(value: Any, parse: ValidatorFunctionWrapHandler) -> Any:
-    try:
-        return parse(value)
-    except ValidationError:
-        return None
 
 
 def _known_currency(code: str) -> str:
@@ -40,22 +30,17 @@ def _known_currency(code: str) -> str:
     return code
 
 
-def _on_one_line(text: str) -> str:
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
-
-
-def _in_gmt(moment: dt.datetime) -> dt.datetime:
+def _known_time(moment: dt.datetime) -> dt.datetime:
     if moment.year < 2000:
         raise ValueError("LiteAPI writes the year 1 where it has no time")
-    return moment if moment.tzinfo else moment.replace(tzinfo=dt.UTC)
+    return moment
 
 
-IfReadable = Annotated[T | None, WrapValidator(_none_if_unreadable)]
 Id = Annotated[str, StringConstraints(pattern=r"^[!-~]{1,150}$")]
-Text = Annotated[str, StringConstraints(max_length=500), AfterValidator(_on_one_line)]
+Text = Annotated[str, StringConstraints(max_length=500), AfterValidator(on_one_line)]
 Amount = Annotated[Decimal, Field(ge=0, le=10**10)]
 Currency = Annotated[str, AfterValidator(_known_currency)]
-Moment = Annotated[dt.datetime, AfterValidator(_in_gmt)]
+Moment = Annotated[Utc, AfterValidator(_known_time)]
 
 
 def money(amount: Decimal, currency: str, rounding: str = ROUND_CEILING) -> Money:
@@ -236,8 +221,3 @@ def read(model: type[R], reply: httpx.Response, what: str) -> R:
     if code := fault(reply).code:
         raise SupplierError(f"LiteAPI answered {what} with error {code}")
     raise SupplierError(f"LiteAPI's answer to {what} can't be read (HTTP {reply.status_code})")
-
-
-def segment(id: str) -> str:
-    """An id as one step of a URL's path, even if it is `..`."""
-    return quote(id, safe="").replace(".", "%2E")

@@ -2,15 +2,25 @@
 
 Servers differ on a repeated `uuid`, a second confirmation and an expired hold. Reading first means
 that none of these is sent on purpose; reading back settles those that happen in a race.
+
+CLOSED from `confirm` or `release` ends the doubt over an earlier confirmation. So those two say it
+only of a booking that is cancelled or rejected, and never of one that has only expired.
 """
 
 import datetime as dt
-from collections.abc import AsyncIterator, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from typing import Any
 from uuid import UUID
 
-from wayhold.suppliers.octo.answers import BOUGHT, answer, found, is_as_approved, is_for
+from wayhold.suppliers.doubt import after_sending, only_reading
+from wayhold.suppliers.octo.answers import (
+    BOUGHT,
+    answer,
+    found,
+    has_only_expired,
+    is_as_approved,
+    is_for,
+)
 from wayhold.suppliers.octo.api import Api, TurnedDown
 from wayhold.suppliers.octo.contacts import details
 from wayhold.suppliers.octo.listing import changed_since
@@ -39,23 +49,21 @@ class Octo:
         return await search(self._api, self._options, query)
 
     async def hold(self, order: Order) -> Booking:
-        with _only_reading():
+        with only_reading():
             record = await self._api.booking(order.key)
             body = None if record else await self._reservation(order)
         if body:
             record = await self._change(order.key, None, body, settled=ANY_RECORD)
-        if record is None:
-            return _refused(order)
-        with _after_sending():
-            if found(record) is Found.HELD and not is_for(record, order):
-                ended = await self.release(order.key, None)
-                if ended.found is Found.HELD:
-                    raise SupplierError("the supplier holds something that was not asked for")
-                return ended
-            return await self._answer(order.key, record, order)
+        if record and found(record) is Found.HELD and not is_for(record, order):
+            wrong = "the supplier holds something that was not asked for"
+            with after_sending(wrong):
+                record = await self._change(order.key, "cancel", {}, settled=ENDED)
+            if found(record) is Found.HELD:
+                raise SupplierError(wrong)
+        return await self._answer(order.key, record, order) if record else _refused(order)
 
     async def extend(self, order: Order) -> Booking:
-        with _only_reading():
+        with only_reading():
             record = await self._api.booking(order.key)
         if found(record) is Found.HELD:
             body = {"expirationMinutes": self._options.hold_minutes}
@@ -64,7 +72,7 @@ class Octo:
 
     async def confirm(self, order: Order, party: Party) -> Booking:
         # The request names no price, so the hold is checked just before it.
-        with _only_reading():
+        with only_reading():
             record, told = await self._api.booking(order.key), None
             if record and found(record) is Found.HELD:
                 option = await self._option(record)
@@ -72,22 +80,22 @@ class Octo:
                     told = details(party, record, option)
         if told:
             body = told | {"resellerReference": str(order.key)}
-            # Some servers confirm an expired hold, so even that doesn't settle a lost request.
             record = await self._change(order.key, "confirm", body, settled=BOUGHT)
-        if found(record) in (Found.ABSENT, Found.HELD):
+        if found(record) in (Found.ABSENT, Found.HELD) or has_only_expired(record):
             return _refused(order)
         return await self._answer(order.key, record, order)
 
     async def release(self, key: UUID, reference: str | None) -> Booking:
         # The same request would cancel a purchase.
-        with _only_reading():
+        with only_reading():
             record = await self._api.booking(key)
-        if found(record) is Found.HELD:
+        closable = record and record.cancellable and has_only_expired(record)
+        if found(record) is Found.HELD or closable:
             record = await self._change(key, "cancel", {}, settled=ENDED)
-        return await self._answer(key, record)
+        return await self._answer(key, None if has_only_expired(record) else record)
 
     async def cancel(self, order: Order) -> Booking:
-        with _only_reading():
+        with only_reading():
             record = await self._api.booking(order.key)
         if record and found(record) not in ENDED and record.cancellable:
             record = await self._change(order.key, "cancel", {}, settled=ENDED)
@@ -137,7 +145,7 @@ class Octo:
         except NotSent:
             raise
         except SupplierError as failure:
-            with _after_sending():
+            with after_sending(failure):
                 now = await self._api.booking(key)
             if isinstance(failure, TurnedDown) or found(now) in settled:
                 return now
@@ -151,7 +159,7 @@ class Octo:
     ) -> Booking:
         if record is None:
             return Booking(key=key, found=Found.ABSENT)
-        with _after_sending():
+        with after_sending("the supplier has a hold"):
             option = await self._option(record) if found(record) is Found.HELD else None
         return answer(record, option, order.item.price if order else None)
 
@@ -165,21 +173,3 @@ class Octo:
 
 def _refused(order: Order) -> Booking:
     return Booking(key=order.key, found=Found.REFUSED)
-
-
-@contextmanager
-def _only_reading() -> Iterator[None]:
-    """However a read fails, the call has had no effect yet."""
-    try:
-        yield
-    except SupplierError as failure:
-        raise NotSent(str(failure)) from None
-
-
-@contextmanager
-def _after_sending() -> Iterator[None]:
-    """That a later request was not sent says nothing of the call."""
-    try:
-        yield
-    except NotSent as failure:
-        raise SupplierError(str(failure)) from None

@@ -31,6 +31,11 @@ def found(record: Record | None) -> Found:
     return _MEANINGS[record.status]
 
 
+def has_only_expired(record: Record | None) -> bool:
+    """Some servers confirm an expired hold, so a confirmation on its way may yet buy this."""
+    return record is not None and record.status is Status.EXPIRED
+
+
 def answer(record: Record, option: Option | None, ordered: Money | None = None) -> Booking:
     """`ordered` stands in for the price of a cancelled purchase that no longer shows one."""
     state = found(record)
@@ -50,7 +55,8 @@ def answer(record: Record, option: Option | None, ordered: Money | None = None) 
     return Booking(
         key=record.uuid,
         found=state,
-        reference=record.supplier_reference or record.id,
+        # Not `supplierReference`, which may be null at first and be filled in later.
+        reference=record.id,
         price=None if state is Found.CLOSED else price,
         cancellation=terms,
         expires=expires,

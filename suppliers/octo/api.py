@@ -3,13 +3,12 @@
 import datetime as dt
 import logging
 from typing import Any, TypeVar
-from urllib.parse import quote
 from uuid import UUID
 
 import httpx
 from pydantic import ValidationError
 
-from wayhold.suppliers.http import Link
+from wayhold.suppliers.http import Link, segment
 from wayhold.suppliers.octo.options import Options
 from wayhold.suppliers.octo.replies import Availability, Failure, Product, Record, Reply
 from wayhold.suppliers.supplier import NotSent, SupplierError
@@ -43,9 +42,7 @@ class Api:
         return _readable(Product, await self._rows("GET", "products/"))
 
     async def product(self, id: str) -> Product | None:
-        # A URL loses a segment of dots, unless they are escaped too.
-        segment = quote(id, safe="") if id.strip(".") else "%2E" * len(id)
-        return await self._one(Product, f"products/{segment}", NO_SUCH_PRODUCT)
+        return await self._one(Product, f"products/{segment(id)}", NO_SUCH_PRODUCT)
 
     async def availability(self, body: dict[str, Any]) -> list[Availability]:
         """Empty where the supplier won't sell what was asked about."""

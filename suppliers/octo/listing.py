@@ -31,7 +31,8 @@ async def changed_since(api: Api, since: dt.datetime, last_day: dt.date) -> Asyn
                 if last_change(record) >= since:
                     yield answer(record, record.option)
             except SupplierError as fault:
-                faults.append(fault)
+                if not _is_anothers(row):
+                    faults.append(fault)
     if faults:
         raise SupplierError(f"{len(faults)} of the bookings can't be read: {faults[0]}")
 
@@ -41,6 +42,12 @@ def _stretches(first: dt.date, last: dt.date) -> Iterator[tuple[dt.date, dt.date
     while first <= last:
         yield first, min(first + length, last)
         first += length + dt.timedelta(1)
+
+
+def _is_anothers(row: Any) -> bool:
+    """Wayhold gives the key as its own reference too."""
+    reference = row.get("resellerReference") if isinstance(row, dict) else None
+    return bool(reference) and "uuid" in row and str(reference).lower() != str(row["uuid"]).lower()
 
 
 def _may_have_a_uuid(row: Any) -> bool:

@@ -1,17 +1,16 @@
 """What an operator tells the adapter."""
 
 import datetime as dt
-from collections.abc import Mapping
-from typing import Annotated, Self
+from typing import Annotated
 
-from pydantic import Field, StringConstraints, ValidationError, field_validator
+from pydantic import Field, StringConstraints, field_validator
 
-from wayhold.trips.value import Value
+from wayhold.suppliers.reading import AdapterOptions
 
 Filled = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
-class Options(Value):
+class Options(AdapterOptions):
     url: Filled = Field(repr=False)
     key: Filled = Field(repr=False)
     products: dict[Filled, Filled] = {}
@@ -31,14 +30,6 @@ class Options(Value):
     @property
     def last_day(self) -> dt.date:
         return dt.datetime.now(dt.UTC).date() + dt.timedelta(self.days_ahead)
-
-    @classmethod
-    def read(cls, given: Mapping[str, str]) -> Self:
-        try:
-            return cls.model_validate(given)
-        except ValidationError as error:
-            faults = (f"option {fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
-            raise ValueError("; ".join(faults)) from None
 
     @field_validator("products", mode="before")
     @classmethod

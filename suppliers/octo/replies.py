@@ -14,27 +14,14 @@ from pydantic import (
     Field,
     OnErrorOmit,
     StringConstraints,
-    ValidationError,
-    ValidatorFunctionWrapHandler,
-    WrapValidator,
     model_validator,
 )
 from pydantic.alias_generators import to_camel
 
+from wayhold.suppliers.reading import IfReadable, Utc, on_one_line
 from wayhold.trips.clock import DAY
 from wayhold.trips.money import MAX_MINOR, Money, decimals
 from wayhold.trips.offers import Cancellation
-
-
-def _or_none(value: Any, read: ValidatorFunctionWrapHandler) -> Any:
-    try:
-        return read(value)
-    except ValidationError:
-        return None
-
-
-def _plain(text: str) -> str:
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())[:200]
 
 
 def _minute(text: Any) -> int:
@@ -45,13 +32,10 @@ def _minute(text: Any) -> int:
     return time.hour * 60 + time.minute
 
 
-Dispensable = WrapValidator(_or_none)
-"""Marks a part whose faults must not hide the rest, such as that a purchase was made."""
 Id = Annotated[str, StringConstraints(min_length=1, max_length=200, pattern=r"^[^\x00]*$")]
-Text = Annotated[str, AfterValidator(_plain)]
+Text = Annotated[str, AfterValidator(lambda text: on_one_line(text)[:200])]
 Minute = Annotated[int, BeforeValidator(_minute)]
 Count = Annotated[int, Field(ge=0, le=MAX_MINOR)]
-Utc = Annotated[dt.datetime, AfterValidator(lambda at: at.replace(tzinfo=at.tzinfo or dt.UTC))]
 
 
 class Reply(BaseModel):
@@ -153,7 +137,7 @@ class Product(Described):
     options: tuple[OnErrorOmit[Option], ...]
     available_currencies: tuple[str, ...] | None = None
     pricing_per: Literal["UNIT", "BOOKING"] = "UNIT"
-    locations: Annotated[tuple[OnErrorOmit[Location], ...] | None, Dispensable] = None
+    locations: IfReadable[tuple[OnErrorOmit[Location], ...]] = None
 
     @property
     def town(self) -> str | None:
@@ -221,7 +205,6 @@ class Record(Reply):
 
     id: Id
     uuid: UUID
-    supplier_reference: Annotated[Id | None, Dispensable] = None
     status: Status
     utc_created_at: Utc
     utc_updated_at: Utc | None = None
@@ -229,9 +212,9 @@ class Record(Reply):
     utc_confirmed_at: Utc | None
     product_id: Id
     option_id: Id
-    option: Annotated[Option | None, Dispensable] = None
+    option: IfReadable[Option] = None
     cancellable: bool
-    cancellation: Annotated[Refund | None, Dispensable] = None
-    availability: Annotated[Period | None, Dispensable] = None
+    cancellation: IfReadable[Refund] = None
+    availability: IfReadable[Period] = None
     unit_items: tuple[Ticket, ...]
-    pricing: Annotated[Pricing | None, Dispensable] = None
+    pricing: IfReadable[Pricing] = None

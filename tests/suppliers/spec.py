@@ -32,6 +32,7 @@ def _is_a_moment(text):
 class Spec:
     def __init__(self, document):
         self.document = document
+        self._validators = {}
 
     def resolve(self, node):
         while "$ref" in node:
@@ -57,6 +58,13 @@ class Spec:
         if node.get("properties"):
             node.setdefault("additionalProperties", False)
         return node
+
+    def _validator(self, holder):
+        """For the schema of a parameter or of a body. They last as long as the document."""
+        if id(holder) not in self._validators:
+            schema = self.schema(holder.get("schema", {}))
+            self._validators[id(holder)] = Draft4Validator(schema, format_checker=FORMATS)
+        return self._validators[id(holder)]
 
     def _merged(self, node):
         node = dict(self.resolve(node))
@@ -110,11 +118,11 @@ class Spec:
 
     def _faults_of_text(self, place, name, parameter, given):
         if name in given:
-            schema, value = self.schema(parameter.get("schema", {})), given[name]
-            if schema.get("type") in ("integer", "number", "boolean"):
+            validator, value = self._validator(parameter), given[name]
+            if validator.schema.get("type") in ("integer", "number", "boolean"):
                 with suppress(ValueError):
                     value = json.loads(value)
-            yield from _faults(schema, value, f"{place} {name}")
+            yield from _faults(validator, value, f"{place} {name}")
         elif parameter.get("required"):
             yield f"{place} {name} required", ""
 
@@ -128,11 +136,11 @@ class Spec:
             except ValueError as error:
                 yield "body", str(error)
             else:
-                yield from _faults(self.schema(content[JSON].get("schema", {})), value, "$")
+                yield from _faults(self._validator(content[JSON]), value, "$")
 
 
-def _faults(schema, value, root):
-    for error in Draft4Validator(schema, format_checker=FORMATS).iter_errors(value):
+def _faults(validator, value, root):
+    for error in validator.iter_errors(value):
         steps = ("[]" if isinstance(step, int) else f".{step}" for step in error.absolute_path)
         where = root + "".join(steps)
         if error.validator == "required":

@@ -3,10 +3,12 @@
 import datetime as dt
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cache
 
 from wayhold.inventory import gazetteer
 
 BOARDS = {"RO": "Room Only", "BI": "Breakfast Included"}
+_towns_named = cache(gazetteer.towns_named)
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Hotel:
 
 def hotels_in(town, state=None, country="US", count=3):
     """Each has a flexible room, a cheaper one with no refund, and one with tiers and a fee."""
-    place = gazetteer.towns_named(town, country, state)[0]
+    place = _towns_named(town, country, state)[0]
     label = f"{town} {state or country}"
     return [
         Hotel(

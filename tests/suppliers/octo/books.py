@@ -31,6 +31,7 @@ class Habits:
     pending_reads: int | None = None
     """For how many reads a purchase stays PENDING. None: it is confirmed at once."""
     decision: Literal["CONFIRMED", "REJECTED"] = "CONFIRMED"
+    cancels_expired: bool = False
     repeats_option: bool = True
     zeroes_cancelled_price: bool = False
 
@@ -187,6 +188,8 @@ class Books:
             self.purchases.append(entry.uuid)
 
     def _is_cancellable(self, entry):
+        if entry.status == "EXPIRED":
+            return self.habits.cancels_expired
         in_time = entry.status == "ON_HOLD" or now() < entry.sight.free_until(entry.start)
         return entry.sight.cancellable and entry.status in TAKING_ROOM[:3] and in_time
 
@@ -197,7 +200,7 @@ class Books:
             "uuid": entry.uuid,
             "testMode": True,
             "resellerReference": entry.reference,
-            "supplierReference": f"S{entry.number:05}",
+            "supplierReference": entry.confirmed and f"S{entry.number:05}",
             "status": entry.status,
             "utcCreatedAt": utc(entry.created),
             "utcUpdatedAt": utc(entry.updated),

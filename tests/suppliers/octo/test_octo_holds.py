@@ -1,8 +1,9 @@
 import datetime as dt
+from contextlib import suppress
 
 import pytest
 
-from tests.suppliers.octo.books import now
+from tests.suppliers.octo.books import Refusal, now
 from tests.suppliers.octo.outing import PARTY, QUERY, order_for, sight, usd
 from tests.suppliers.octo.stand_in import Fault
 from wayhold.suppliers.supplier import NotSent, SupplierError
@@ -121,14 +122,36 @@ async def test_a_hold_of_something_else_is_given_back(ordered, spoil):
 
 
 @pytest.mark.parametrize(
-    ("habit", "extended", "released"),
-    [("error", Found.CLOSED, Found.CLOSED), ("forgotten", Found.REFUSED, Found.ABSENT)],
+    ("habit", "extended"), [("error", Found.CLOSED), ("forgotten", Found.REFUSED)]
 )
-async def test_an_expired_hold_is_gone(held, habit, extended, released):
+async def test_an_expired_hold_is_gone(held, habit, extended):
     octo, server, order = await held(expired_hold=habit)
     server.before["extend"] = lambda _: server.books.expire(order.key)
     assert (await octo.extend(order)).found is extended
+    assert (await octo.release(order.key, None)).found is Found.ABSENT
+
+
+@pytest.mark.parametrize(
+    ("habits", "expired", "released"),
+    [
+        ({}, False, Found.CLOSED),
+        ({"released_hold": "EXPIRED"}, False, Found.ABSENT),
+        ({}, True, Found.ABSENT),
+        ({"cancels_expired": True}, True, Found.CLOSED),
+    ],
+)
+async def test_a_release_says_closed_only_where_a_late_confirmation_cannot_buy(
+    held, habits, expired, released
+):
+    octo, server, order = await held(sight(contact=()), expired_hold="revived", **habits)
+    if expired:
+        server.books.expire(order.key)
     assert (await octo.release(order.key, None)).found is released
+    resent = await octo.confirm(order, PARTY)
+    assert resent.found is (Found.CLOSED if released is Found.CLOSED else Found.REFUSED)
+    with suppress(Refusal):
+        server.books.confirm(str(order.key), {"contact": {}})
+    assert bool(server.books.purchases) == (released is not Found.CLOSED)
 
 
 @pytest.mark.parametrize(("reads", "found"), [(None, Found.CONFIRMED), (9, Found.PENDING)])

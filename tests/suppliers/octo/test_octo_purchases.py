@@ -28,11 +28,7 @@ async def test_a_purchase_names_only_the_lead_unless_tickets_need_names(held):
         entry = server.books.entries[str(order.key)]
         tickets = [ticket["uuid"] for ticket in entry.tickets]
         bought = await octo.confirm(order, PARTY)
-        assert (bought.found, bought.price, bought.reference) == (
-            Found.CONFIRMED,
-            usd(40),
-            "S00000",
-        )
+        assert (bought.found, bought.price) == (Found.CONFIRMED, usd(40))
         assert entry.contact["fullName"] == "A Placeholder"
         assert [ticket["uuid"] for ticket in entry.tickets] == tickets
         assert [ticket["contact"] for ticket in entry.tickets if "contact" in ticket] == names
@@ -123,7 +119,7 @@ async def test_a_purchase_that_races_with_its_repeat_is_confirmed(held, second_c
 
 @pytest.mark.parametrize(
     ("habit", "found"),
-    [("error", Found.CLOSED), ("forgotten", Found.REFUSED), ("revived", Found.CONFIRMED)],
+    [("error", Found.REFUSED), ("forgotten", Found.REFUSED), ("revived", Found.CONFIRMED)],
 )
 async def test_a_hold_that_expires_under_a_purchase_ends_as_the_books_say(held, habit, found):
     octo, server, order = await held(expired_hold=habit)
@@ -153,6 +149,18 @@ async def test_a_purchase_with_a_senseless_reply_is_unknown(held, spoil):
     octo, server, order = await held()
     server.rewrite["confirm"] = spoil
     await unknown(octo.confirm(order, PARTY))
+
+
+async def test_a_purchase_keeps_its_reference_when_the_suppliers_own_comes_later(held):
+    octo, server, order = await held()
+    server.rewrite["confirm"] = lambda record: record.update(supplierReference=None)
+    answers = [
+        await octo.confirm(order, PARTY),
+        await octo.look_up(order),
+        await octo.cancel(order),
+    ]
+    answers += [booking async for booking in octo.bookings(now() - dt.timedelta(1))]
+    assert [answer.reference for answer in answers] == ["booking-0"] * 4
 
 
 async def test_a_reply_about_another_booking_is_not_believed(held):
@@ -207,7 +215,8 @@ async def test_the_listing_skips_other_keys_but_never_hides_an_unreadable_row(he
     octo, server, order = await held()
 
     def add(rows):
-        rows[:0] = [row | change for row in rows for change in ({"uuid": "7"}, {"status": "?"})]
+        changes = ({"uuid": "7"}, {"status": "?"}, {"status": "?", "resellerReference": "by hand"})
+        rows[:0] = [row | change for row in rows for change in changes]
 
     server.rewrite["listing"] = add
     server.referee.excused |= {
