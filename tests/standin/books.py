@@ -27,6 +27,12 @@ class Received(BaseModel):
     answer: Booking | None = None
     """Whether or not it reached the caller. None while the call has not been carried out."""
 
+    @property
+    def may_yet_land(self):
+        """Of a call about a key."""
+        turned_away = {Fault.DROP_REQUEST, Fault.RATE_LIMIT} & set(self.faults)
+        return self.answer is None and not turned_away
+
 
 class Entry(BaseModel):
     key: UUID
@@ -99,6 +105,10 @@ class Books(BaseModel):
     holds: list[Hold] = []
     purchases: list[Purchase] = []
     faults: Counter[Fault] = Counter()
+
+    def under(self, key):
+        lists = {name: getattr(self, name) for name in ("calls", "holds", "purchases")}
+        return Books(**{name: [one for one in lists[name] if one.key == key] for name in lists})
 
     def received(self, name):
         return [call for call in self.calls if call.name == name]

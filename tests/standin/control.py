@@ -60,8 +60,10 @@ class StandIn:
         """Relents, and forgets every rule."""
         await self._tell("calm", {})
 
-    async def books(self):
-        async with self._session.get("/control/books") as reply:
+    async def books(self, key=None):
+        """All of them, or what they have under one key."""
+        about = {"key": str(key)} if key else {}
+        async with self._session.get("/control/books", params=about) as reply:
             return Books.model_validate_json(await reply.read())
 
     async def until(self, condition, seconds=30):

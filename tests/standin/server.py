@@ -5,6 +5,7 @@ import asyncio
 import datetime as dt
 import signal
 from contextlib import asynccontextmanager
+from uuid import UUID
 
 from aiohttp import web
 
@@ -106,7 +107,8 @@ class Server:
 
     async def _books(self, request):
         self._shop.expire_holds()
-        return web.json_response(text=self._shop.books.model_dump_json())
+        books, key = self._shop.books, request.query.get("key")
+        return web.json_response(text=(books.under(UUID(key)) if key else books).model_dump_json())
 
 
 def _hang_up(request):

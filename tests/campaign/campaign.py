@@ -1,0 +1,161 @@
+"""One campaign from start to end: servers, storm, calm and evidence."""
+
+import asyncio
+import os
+import re
+from collections import Counter
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass, replace
+
+from tests.campaign import market
+from tests.campaign.crew import crewed
+from tests.campaign.evidence import KEEP_TIME_OF_SALE, Evidence, gather
+from tests.campaign.judge import Violation, judge
+from tests.campaign.operator import Operator
+from tests.campaign.storm import (
+    PATIENCE_SECONDS,
+    TIMEOUT_SECONDS,
+    Storm,
+    to_the_end,
+    trouble_suppliers,
+)
+from tests.campaign.travellers import ENDED, Clients, journeys
+from tests.stack.rig import rigged
+from tests.standin.adapter import register
+from tests.standin.control import running
+from wayhold.ledger.database import connect
+from wayhold.service import SupplierSettings, Wayhold, narrate
+
+AT_ONCE = 24
+"""Travellers who are waiting on a trip that moves."""
+TURN_SECONDS = 120
+"""After this long a traveller makes room for the next, and waits on."""
+SETTLE_SECONDS = 180
+APPROVAL_SECONDS, HASTY_SECONDS = 90, 8
+
+
+@dataclass(frozen=True)
+class Result:
+    evidence: Evidence
+    violations: list[Violation]
+    blows: Counter
+    rulings: Counter
+
+
+async def run(trips, seed, workers, home, say):
+    """Everything that it starts has ended when it returns or raises. The logs are in `home`."""
+    async with AsyncExitStack() as opened:
+        enter = opened.enter_async_context
+        rig = await enter(rigged(home))
+        servers = await to_the_end(rig.stack.up(worker=False))
+        standins = {
+            name: await enter(running(personality, own_process=True))
+            for name, personality in market.STAND_INS.items()
+        }
+        settings = replace(
+            rig.settings,
+            database_url=servers.database_url,
+            temporal_address=servers.temporal_address,
+            approval_hours=APPROVAL_SECONDS / 3600,
+            patience_seconds=PATIENCE_SECONDS,
+            reconcile_seconds=20,
+            sweep_seconds=3,
+            suppliers={
+                name: SupplierSettings("standin", standin.options(timeout=TIMEOUT_SECONDS))
+                for name, standin in standins.items()
+            },
+        )
+        hasty = replace(settings, approval_hours=HASTY_SECONDS / 3600)
+        clients = Clients(*[await enter(Wayhold.connect(s)) for s in (settings, settings, hasty)])
+        client = await enter(Wayhold.connect(settings, actor="stand-in operator"))
+        await rig.sql(KEEP_TIME_OF_SALE)
+        listed, travellers = market.listings(seed), journeys(trips, seed, clients)
+        paths = {"PYTHONPATH": os.pathsep.join(register(home / "adapters"))}
+        async with crewed(workers, os.environ | settings.to_env() | paths, home / "logs") as crew:
+            await market.open_market(listed, client, standins, home / "catalogue")
+            await trouble_suppliers(standins, seed)
+            await asyncio.gather(*(worker.ready() for worker in crew))
+            storm, operator = Storm(rig.stack, crew, seed), Operator(client, standins, crew, seed)
+            async with asyncio.TaskGroup() as tasks:
+                people = [tasks.create_task(operator.attend())]
+                await _weather(
+                    storm, travellers, lambda go: people.append(tasks.create_task(go)), say
+                )
+                say("The storm is over")
+                for standin in standins.values():
+                    await standin.calm()
+                await _settle(client, operator)
+                for person in people:
+                    person.cancel()
+
+        async with await connect(servers.database_url) as pool:
+            diaries = [each.diary for each in travellers]
+            evidence = await gather(client, pool, standins, listed, diaries)
+        shown = {key for key, concern in operator.shown if concern == "overcharged"}
+        evidence.overcharges_known = shown | operator.charges_stated
+        evidence.errors = [error for worker in crew for error in _errors_of(worker)]
+        violations = judge(evidence)
+        if violations:
+            await _keep_records(client, standins, evidence, home / "logs")
+        return Result(evidence, violations, storm.dealt, operator.rulings)
+
+
+async def _weather(storm, travellers, start, say):
+    """Returns once every blow has fallen and every traveller has had a turn."""
+    room = asyncio.Semaphore(AT_ONCE)
+    planned, turns = asyncio.Semaphore(0), Counter()
+
+    async def take_turn(journey):
+        async with room:
+            start(journey.travel())
+            for moment in (journey.planned, journey.at_rest):
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(moment.wait(), TURN_SECONDS)
+                if moment is journey.planned:
+                    planned.release()
+        turns["had"] += 1
+        if turns["had"] % 50 == 0:
+            say(f"{turns['had']} trips")
+
+    async with asyncio.TaskGroup() as tasks:
+        tasks.create_task(storm.rage(len(travellers), planned.acquire))
+        for journey in travellers:
+            tasks.create_task(take_turn(journey))
+
+
+async def _settle(client, operator):
+    """Whatever is unsettled when the time is up is the judge's to find."""
+
+    async def all_is_quiet():
+        while True:
+            left = {
+                case.trip for case in await client.operator.attention() if operator.neglects(case)
+            }
+            if not [
+                1 async for trip in client.trips() if not (trip.status in ENDED or trip.id in left)
+            ]:
+                return
+            await asyncio.sleep(0.5)
+
+    with suppress(TimeoutError):
+        async with asyncio.timeout(SETTLE_SECONDS):
+            await all_is_quiet()
+            # A hold that landed after its trip had ended is found only by comparing the books.
+            await client.operator.reconcile()
+            await all_is_quiet()
+
+
+def _errors_of(worker):
+    yield from (f"a worker ended with status {code}: see {worker.log}" for code in worker.exits)
+    if failures := len(re.findall(r" ERROR .* activity failed", worker.log.read_text())):
+        yield f"{failures} activities failed: see {worker.log}"
+
+
+async def _keep_records(client, standins, evidence, folder):
+    for name, standin in standins.items():
+        (folder / f"books-{name}.json").write_text((await standin.books()).model_dump_json())
+    with (folder / "histories.txt").open("w") as file:
+        for trip in evidence.trips:
+            async for event in client.history(trip):
+                key = event.payload.get("reservation", "")
+                print(trip, event.seq, event.time.time(), narrate(event), key, file=file)

@@ -1,0 +1,75 @@
+"""Wayhold's own worker, which the campaign can have freeze at a seam of a call to a supplier.
+
+On stdin, `SEAM CALL` makes it stop itself with SIGSTOP when it next passes there, and an empty
+line takes that back. On stdout it says `started` and `frozen`, and `buying KEY` and `done KEY`
+around each purchase.
+"""
+
+import asyncio
+import os
+import signal
+import sys
+import threading
+
+from tests.campaign.crew import Seam
+from wayhold.activities.errands import Errands
+from wayhold.ledger.booking import Desk
+from wayhold.service import Settings, sweep
+from wayhold.service.worker import serve
+from wayhold.suppliers.directory import Directory
+from wayhold.trips.booking import Call
+
+
+class Seams:
+    def __init__(self):
+        self._armed = None
+
+    def listen(self):
+        for line in sys.stdin:
+            self._armed = line.strip()
+        os._exit(1)  # The campaign is gone.
+
+    def passing(self, seam, call):
+        if self._armed == f"{seam} {call}":
+            self._armed = None
+            print("frozen", flush=True)
+            signal.raise_signal(signal.SIGSTOP)
+
+    def install(seams):
+        run, intend, make = Errands.run, Desk.intend, Directory.call
+        keep_scheduled = sweep.keep_scheduled
+
+        async def running(self, desk, s, errand, party):
+            if errand.call != Call.CONFIRM:
+                return await run(self, desk, s, errand, party)
+            print("buying", errand.reservation.id, flush=True)
+            try:
+                return await run(self, desk, s, errand, party)
+            finally:
+                print("done", errand.reservation.id, flush=True)
+
+        async def intending(self, was, now, call, ticket):
+            seams.passing(Seam.BEFORE_INTENT, call)
+            if receipt := await intend(self, was, now, call, ticket):
+                seams.passing(Seam.AFTER_INTENT, call)
+            return receipt
+
+        async def making(self, call, order, party):
+            seams.passing(Seam.BEFORE_CALL, call)
+            said = await make(self, call, order, party)
+            seams.passing(Seam.AFTER_CALL, call)
+            return said
+
+        async def scheduling(*details):
+            print("started", flush=True)
+            await keep_scheduled(*details)
+
+        Errands.run, Desk.intend, Directory.call = running, intending, making
+        sweep.keep_scheduled = scheduling
+
+
+if __name__ == "__main__":
+    seams = Seams()
+    seams.install()
+    threading.Thread(target=seams.listen, daemon=True).start()
+    asyncio.run(serve(Settings.from_env()))
