@@ -75,6 +75,7 @@ async def run(trips, seed, workers, home, say):
             await market.open_market(listed, client, standins, home / "catalogue")
             await trouble_suppliers(standins, seed)
             await asyncio.gather(*(worker.ready() for worker in crew))
+            say("The storm begins")
             storm, operator = Storm(rig.stack, crew, seed), Operator(client, standins, crew, seed)
             async with asyncio.TaskGroup() as tasks:
                 people = [tasks.create_task(operator.attend())]
