@@ -40,13 +40,6 @@ class Errands:
         """None, with no call made, where the ledger refuses the intent."""
         r, call, ticket, began = errand.reservation, errand.call, uuid4(), time.monotonic()
         step = r.step
-        order = Order(
-            key=r.id,
-            item=r.item,
-            travellers=s.asked.request.travellers,
-            starts=s.begins(r),
-            reference=r.progress.reference,
-        )
         if call in steps.INTENTS:
             supplier = self._suppliers.all.get(r.item.offer.supplier)
             intent = steps.intend(r, call, (supplier or r.progress).promises, s.now)
@@ -56,7 +49,7 @@ class Errands:
             r, step = receipt.reservation, step + 1
         said: Booking | Silence = Silence.NOT_SENT
         if time.monotonic() - began < FRESH_SECONDS:
-            said = await self._suppliers.call(call, order, party)
+            said = await self._suppliers.call(call, order_for(s, r), party)
         at = self.moment(s, time.monotonic() - began)
         return await self.record(desk, r, call, said, at, step, ticket)
 
@@ -90,6 +83,16 @@ class Errands:
             hold_patience=first if s.version == 1 else self._patience,
             approved=s.approved_loss is not None,
         )
+
+
+def order_for(s: Standing, r: Reservation) -> Order:
+    return Order(
+        key=r.id,
+        item=r.item,
+        travellers=s.asked.request.travellers,
+        starts=s.begins(r),
+        reference=r.progress.reference,
+    )
 
 
 async def _through_outage(command: Callable[[], Awaitable[Result]]) -> Result:

@@ -9,7 +9,7 @@ from uuid import UUID, uuid4
 from temporalio import activity
 
 from wayhold.activities.causes import cause
-from wayhold.activities.errands import Errands
+from wayhold.activities.errands import Errands, order_for
 from wayhold.activities.signatures import RECONCILE
 from wayhold.activities.waking import wake
 from wayhold.ledger.cases import Cases
@@ -25,6 +25,7 @@ from wayhold.trips import steps
 from wayhold.trips.booking import Booking, Call, Found
 from wayhold.trips.reservations import UNBOUGHT_ENDS, Reservation, State
 from wayhold.trips.steps import Silence
+from wayhold.trips.travellers import Party
 
 log = logging.getLogger("wayhold.reconciler")
 
@@ -57,26 +58,27 @@ class Reconciler:
         return await self._controls.pass_is_due(self._every, RETRY)
 
     @activity.defn(name=RECONCILE.name)
-    async def reconcile(self, even_if_not_due: bool) -> None:
+    async def reconcile(self, even_if_not_due: bool) -> bool:
+        """Whether the ledger is now vouched for."""
+        if even_if_not_due or not self._running.locked():
+            async with self._running:
+                if even_if_not_due or await self.is_due():
+                    await self._pass()
+        return (await self._controls.read()).reconciled
+
+    async def _pass(self) -> None:
         """Wakes the trips that it has news for, or has let spend again."""
-        if self._running.locked() and not even_if_not_due:
-            return
-        async with self._running:
-            if not (even_if_not_due or await self.is_due()):
-                return
-            before, began = await self._controls.read(), await self._controls.begin_pass()
-            names = sorted({*self._suppliers.outside, *began.allowed})
-            obstacles = await asyncio.gather(*(self._compare(name, began) for name in names))
-            compared = [name for name, met in zip(names, obstacles, strict=True) if not met]
-            if await self._cases.strays():
-                obstacles.append("`wayhold attention` lists purchases that no trip accounts for")
-            await self._controls.end_pass(
-                began, compared, "; ".join(filter(None, obstacles)) or None
-            )
-            if not before.reconciled and not any(obstacles):
-                for trip in await self._schedule.unbarred():
-                    await wake(activity.client(), self._task_queue, trip)
-            await self._notes.discard(NOTES_KEPT)
+        before, began = await self._controls.read(), await self._controls.begin_pass()
+        names = sorted({*self._suppliers.outside, *began.allowed})
+        obstacles = await asyncio.gather(*(self._compare(name, began) for name in names))
+        compared = [name for name, met in zip(names, obstacles, strict=True) if not met]
+        if await self._cases.strays():
+            obstacles.append("`wayhold attention` lists purchases that no trip accounts for")
+        await self._controls.end_pass(began, compared, "; ".join(filter(None, obstacles)) or None)
+        if not before.reconciled and not any(obstacles):
+            for trip in await self._schedule.unbarred():
+                await wake(activity.client(), self._task_queue, trip)
+        await self._notes.discard(NOTES_KEPT)
 
     async def _compare(self, name: str, began: Pass) -> str | None:
         """What kept the comparison from being whole, if anything did."""
@@ -139,8 +141,19 @@ class Reconciler:
         """A listing may be older than the ledger, so it counts as a late answer."""
         if (r.state, booking.found) == (State.CONFIRMED, Found.CONFIRMED):
             return
-        at = self._errands.moment(await self._queries.standing(trip))
-        if steps.answer(r, Call.LOOK_UP, booking, at, late=True) != r:
+        s = await self._queries.standing(trip)
+        at = self._errands.moment(s)
+
+        def is_news(said: Booking) -> bool:
+            return steps.answer(r, Call.LOOK_UP, said, at, late=True) != r
+
+        if booking.found == Found.CANCELLED and is_news(booking):
+            # Some suppliers list a cancellation with no price. A look-up has the order to go by.
+            said = await self._suppliers.call(Call.LOOK_UP, order_for(s, r), Party())
+            if isinstance(said, Silence):
+                raise SupplierError(f"the cancellation of {r.id} can't be looked up")
+            booking = said
+        if is_news(booking):
             desk = self._ledger.desk(trip, "reconciler", cause())
             await self._errands.record(desk, r, Call.LOOK_UP, booking, at, None, uuid4())
             await wake(activity.client(), self._task_queue, trip)

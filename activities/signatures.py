@@ -44,7 +44,7 @@ SWEEP = Step[float, Swept]("sweep", Swept)
 SUPPLIERS_LANE = "-suppliers"
 SEARCH = Step[str, None]("search", type(None), SUPPLIERS_LANE)
 TEND = Step[str, None]("tend", type(None), SUPPLIERS_LANE)
-RECONCILE = Step[bool, None]("reconcile", type(None), SUPPLIERS_LANE, hours=24)
+RECONCILE = Step[bool, bool]("reconcile", bool, SUPPLIERS_LANE, hours=24)
 
 TRIP_WORKFLOW = "TripWorkflow"
 RECONCILE_WORKFLOW = "ReconcileWorkflow"

@@ -20,6 +20,7 @@ TURNS = 9
 BATCH = 100
 WEEK = "2 people, Seattle to 3 cities in Texas, 6 nights from May 3, $5,000"
 MONTH = "Seattle to Austin, Dallas, Houston, Denver, Phoenix and Miami, 30 nights from May 3"
+SIZES = {"7 days": WEEK, "31 days": MONTH}
 
 
 def measure(settings: Settings) -> None:
@@ -32,7 +33,7 @@ def measure(settings: Settings) -> None:
         return time.perf_counter() - began, ran.stdout
 
     commands = {"baseline": [sys.executable, "-c", "import temporalio.client, asyncpg"]}
-    for size, text in (("7 days", WEEK), ("31 days", MONTH)):
+    for size, text in SIZES.items():
         trip = json.loads(run("wayhold", "plan", text, "--format", "json")[1])["id"]
         for words in (["plan", text], ["show", trip], ["history", trip]):
             commands[f"{words[0]}, {size}"] = ["wayhold", *words]
@@ -53,6 +54,10 @@ def measure(settings: Settings) -> None:
 
     seconds = defaultdict(list)
     for _ in range(TURNS):
+        for size, text in SIZES.items():
+            trip = json.loads(run("wayhold", "plan", text, "--format", "json")[1])["id"]
+            for command in ("confirm", "cancel"):
+                seconds[f"{command}, {size}"].append(run("wayhold", command, trip, "--yes")[0])
         for name, words in commands.items():
             seconds[name].append(run(*words)[0])
     base = statistics.median(seconds["baseline"])

@@ -5,7 +5,6 @@
 
 import argparse
 import asyncio
-import dataclasses
 import datetime as dt
 import random
 import statistics
@@ -17,13 +16,11 @@ from pathlib import Path
 
 import floor
 from scratch import scratch_settings
-from temporalio.worker import Worker
 
 from wayhold.inventory.catalogue import Catalogue
 from wayhold.ledger.database import connect
 from wayhold.service import Objective, Settings, Trip, Wayhold, temporal
 from wayhold.service.stack.local import LocalStack
-from wayhold.service.worker import SANDBOX, TUNING
 from wayhold.trips.reading import Vocabulary
 
 WARM_UP = 3
@@ -46,20 +43,9 @@ def requests(vocabulary: Vocabulary, seed: int) -> Iterator[str]:
 async def measure(settings: Settings, args: argparse.Namespace) -> None:
     endpoints = await LocalStack(settings).up()
     client = await temporal.connect(endpoints.temporal_address, external=False)
-    # The floor gets every advantage: its worker is in this process, so it can start eagerly.
-    sandbox = dataclasses.replace(
-        SANDBOX, restrictions=SANDBOX.restrictions.with_passthrough_modules("floor")
-    )
-    idle = Worker(
-        client,
-        task_queue="floor",
-        workflows=[floor.IdleTrip, floor.IdleDay],
-        activities=[floor.nothing],
-        **TUNING | {"workflow_runner": sandbox},
-    )
     seconds: dict[str, list[float]] = defaultdict(list)
     others: Counter[str] = Counter()
-    async with Wayhold.connect(settings) as wayhold, idle:
+    async with Wayhold.connect(settings) as wayhold, floor.worker(client):
         if args.inventory:
             await wayhold.import_inventory(args.inventory)
         await wayhold.read("")
@@ -71,7 +57,7 @@ async def measure(settings: Settings, args: argparse.Namespace) -> None:
                 began = time.perf_counter()
                 trip = await wayhold.plan(text, objective=objective)
                 turn[objective.value] = time.perf_counter() - began
-                await asyncio.sleep(0.1)  # The workflow ends just after the ledger says `held`.
+                await asyncio.sleep(0.1)  # The workflow goes on for a moment after `held`.
                 if not isinstance(trip, Trip) or trip.status != "held":
                     others[str(trip.status)] += 1
                     break
@@ -80,7 +66,7 @@ async def measure(settings: Settings, args: argparse.Namespace) -> None:
                 await client.execute_workflow(
                     floor.IdleTrip.run,
                     id=str(uuid.uuid4()),
-                    task_queue="floor",
+                    task_queue=floor.QUEUE,
                     request_eager_start=True,
                 )
                 turn["floor"] = time.perf_counter() - began

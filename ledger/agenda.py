@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from wayhold.ledger import events
-from wayhold.ledger.quoting import buying_order, worst_case_loss
-from wayhold.ledger.standing import HORIZON, Standing
+from wayhold.ledger.quoting import buying_order, loss_if_bought_now
+from wayhold.ledger.standing import PURCHASE_HORIZON, Standing
 from wayhold.trips.booking import Call
 from wayhold.trips.reservations import BOUGHT, DECISIONS, Reservation, State
 from wayhold.trips.trip import Status
@@ -46,13 +46,13 @@ def due_now(s: Standing, call: Call) -> list[Errand]:
 
 
 def purchases(s: Standing) -> list[Errand]:
-    order = buying_order(s, s.now + HORIZON)
-    return [Errand(r, Call.CONFIRM) for r in order if r.state not in BOUGHT]
+    return [Errand(r, Call.CONFIRM) for r in buying_order(s) if r.state not in BOUGHT]
 
 
 def quiet_until(s: Standing) -> dt.datetime:
     """When the mere passing of time can next get in the way of the purchases."""
-    marks = [*(entry.due for entry in _errands(s)), *map(s.free_until, s.wanted), s.deadline]
+    dearer = (free - PURCHASE_HORIZON for free in map(s.free_until, s.wanted) if free)
+    marks = [*(entry.due for entry in _errands(s)), *dearer, s.deadline]
     return min((mark for mark in marks if mark and mark >= s.now), default=s.now)
 
 
@@ -66,7 +66,8 @@ def is_barred(s: Standing) -> bool:
 
 
 def _errands(s: Standing) -> list[Entry]:
-    return [entry for r in s.everything if (entry := _errand(s, r))]
+    earliest_first = sorted(s.everything, key=lambda r: (r.item.starts, r.item.slot))
+    return [entry for r in earliest_first if (entry := _errand(s, r))]
 
 
 def _turns(s: Standing) -> Iterator[Entry]:
@@ -91,7 +92,7 @@ def _turns(s: Standing) -> Iterator[Entry]:
         return
     if any(r.state in BOUGHT for r in s.dropped):
         return
-    loss = worst_case_loss(s, s.now, as_bought=True)
+    loss = loss_if_bought_now(s)
     if s.over_budget:
         yield Entry(s.now, events.TripReopened(after=s.seq))
     elif s.approved_loss < loss:

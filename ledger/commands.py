@@ -40,7 +40,7 @@ class Ledger:
             objective=objective,
             words=private.digest,
             unmet=len(words.unmet),
-            approval_hours=approval_hours,
+            approval_seconds=round(approval_hours * 3600),
         )
         command = Command(trip=trip, key="open", actor=actor, body=body, private=private)
         receipt = await self._transactions.run(command)

@@ -29,7 +29,7 @@ class TripOpened(Value):
     """The salted digest of what was asked, which is kept apart so that it can be erased."""
     unmet: int = 0
     """How many wishes could not be applied. Their words are kept apart too."""
-    approval_hours: float
+    approval_seconds: int
     """How long the held trip waits for approval."""
 
 

@@ -1,8 +1,9 @@
 """What approving or cancelling a trip would cost, as it stands."""
 
 import datetime as dt
+from collections.abc import Callable
 
-from wayhold.ledger.standing import HORIZON, Standing
+from wayhold.ledger.standing import HORIZON, PURCHASE_HORIZON, Standing
 from wayhold.trips.money import Money
 from wayhold.trips.quotes import CancelQuote, Line, Quote
 from wayhold.trips.reservations import BOUGHT, Reservation, State
@@ -12,13 +13,13 @@ CANCEL_HORIZON = dt.timedelta(minutes=5)
 """A fee that falls due this soon is shown as due, since cancelling takes a moment."""
 
 
-def buying_order(s: Standing, at: dt.datetime) -> list[Reservation]:
+def buying_order(s: Standing) -> list[Reservation]:
     """What costs least to undo comes first, and among equals what is likelier to fail."""
     return sorted(
         s.wanted,
         key=lambda r: (
             r.state not in BOUGHT,
-            s.fee(r, at).minor,
+            s.fee(r, s.now + HORIZON).minor,
             not r.outside,
             r.progress.promises.holds,
             r.item.starts,
@@ -26,14 +27,16 @@ def buying_order(s: Standing, at: dt.datetime) -> list[Reservation]:
     )
 
 
-def worst_case_loss(s: Standing, at: dt.datetime, *, as_bought: bool = False) -> Money:
-    """`as_bought` prices each purchase as of when it was made, which is what was approved."""
-    order = buying_order(s, at)
+def loss_if_bought_now(s: Standing) -> Money:
+    """To compare with the approved worst case. Purchases count as of when they were made."""
+    return _worst_case(s, lambda r: s.bought(r) + PURCHASE_HORIZON)
+
+
+def _worst_case(s: Standing, at: Callable[[Reservation], dt.datetime]) -> Money:
+    order = buying_order(s)
     if order and order[-1].state not in BOUGHT:
         order.pop()
-    return s.spent + s.sum(
-        s.fee(r, (as_bought and r.state in BOUGHT and r.progress.checked) or at) for r in order
-    )
+    return s.spent + s.sum(s.fee(r, at(r)) for r in order)
 
 
 def quote(s: Standing) -> Quote:
@@ -44,9 +47,9 @@ def quote(s: Standing) -> Quote:
         trip=s.id,
         version=s.version,
         total=trip.total,
-        lines=tuple(_line(s, r, at) for r in buying_order(s, at)),
+        lines=tuple(_line(s, r, at) for r in buying_order(s)),
         spent=s.spent,
-        worst_case_loss=worst_case_loss(s, at),
+        worst_case_loss=_worst_case(s, lambda _: at),
         deadline=trip.deadline,
         needs=tuple(sorted(needs)),
         has_details=s.has_details,

@@ -21,7 +21,9 @@ from wayhold.trips.trip import Day, Spending, Status, Trip, TripItem
 from wayhold.trips.value import Value
 
 HORIZON = dt.timedelta(hours=2)
-"""A worst-case loss counts the fees that will be due this far ahead."""
+"""A quote's worst-case loss counts the fees that will be due this far ahead."""
+PURCHASE_HORIZON = dt.timedelta(minutes=90)
+"""So does the check before each purchase, which leaves half an hour for buying to start."""
 CANCEL_MARGIN = dt.timedelta(hours=1)
 """A half-bought trip expires this long before a purchase stops being free to cancel."""
 
@@ -84,6 +86,10 @@ class Standing(Value):
     def begins(self, r: Reservation) -> dt.datetime:
         return fees.begins(r.item, self.zones[r.item.offer.city])
 
+    def bought(self, r: Reservation) -> dt.datetime:
+        """Now, for what is yet to be bought."""
+        return (r.progress.checked if r.state == State.CONFIRMED else None) or self.now
+
     def fee(self, r: Reservation, at: dt.datetime) -> Money:
         return fees.fee(r.item, self.begins(r), at)
 
@@ -95,12 +101,12 @@ class Standing(Value):
         """When the wait for an approval, or for its purchases, is over."""
         if self.phase not in (Status.HELD, Status.CONFIRMING) or self.waiting_since is None:
             return None
-        limits = [self.waiting_since + dt.timedelta(hours=self.asked.approval_hours)]
+        limits = [self.waiting_since + dt.timedelta(seconds=self.asked.approval_seconds)]
         for each in self.wanted:
             if each.state not in BOUGHT:
                 # Only a historical inventory sells what had begun before it was asked for.
                 limits += [begins for begins in [self.begins(each)] if begins > self.opened]
-            elif (free := self.free_until(each)) and free > self.waiting_since + HORIZON:
+            elif (free := self.free_until(each)) and free >= self.bought(each) + PURCHASE_HORIZON:
                 limits.append(free - CANCEL_MARGIN)
         return min(limits)
 

@@ -1,7 +1,9 @@
 """What operators do: settle what Wayhold can't, and say whether money may be spent."""
 
+import asyncio
 import datetime as dt
 import secrets
+import time
 from functools import partial
 from uuid import UUID
 
@@ -16,6 +18,9 @@ from wayhold.service.servers import Servers, Unavailable
 from wayhold.service.settings import Settings, require_supplier_name
 from wayhold.trips import attention
 from wayhold.trips.attention import BadRuling, Case, Reason, Ruling
+
+WORKER_SECONDS = 10
+"""For one that has just started to show up."""
 
 
 class Operator:
@@ -84,8 +89,11 @@ class Operator:
         from wayhold.activities.signatures import RECONCILE_WORKFLOW
 
         queue = self._settings.task_queue
-        if not (self._servers.is_local or await self._servers.workers()):
-            raise Unavailable(f"no worker is on the task queue {queue}: run `wayhold worker`")
+        deadline = time.monotonic() + WORKER_SECONDS
+        while not await self._servers.workers():
+            if time.monotonic() > deadline:
+                raise Unavailable(f"no worker is on the task queue {queue}: run `wayhold worker`")
+            await asyncio.sleep(0.1)
         try:
             await (await self._servers.temporal()).execute_workflow(
                 RECONCILE_WORKFLOW,

@@ -83,10 +83,6 @@ class Servers:
             raise
         return cls(settings, stack, pool, address)
 
-    @property
-    def is_local(self) -> bool:
-        return self._stack is not None
-
     async def temporal(self) -> "Client":
         # Loaded here, so that commands which only read the ledger start in half the time.
         from wayhold.service import temporal

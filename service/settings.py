@@ -73,7 +73,7 @@ class Settings:
             raise SettingsError("WAYHOLD_TASK_QUEUE must be 1 to 200 printable characters")
         _require_within("WAYHOLD_MAX_ROUNDS", self.max_rounds, 1, 1000)
         _require_within("WAYHOLD_SWEEP_SECONDS", self.sweep_seconds, 1, 86_400)
-        _require_within("WAYHOLD_APPROVAL_HOURS", self.approval_hours, 0.0001, 24 * 366)
+        _require_within("WAYHOLD_APPROVAL_HOURS", self.approval_hours, 0.0002, 24 * 366)
         _require_within("WAYHOLD_PATIENCE_SECONDS", self.patience_seconds, 0.1, 7 * 86_400)
         _require_within("WAYHOLD_RECONCILE_SECONDS", self.reconcile_seconds, 1, 86_400)
         for name in self.suppliers:

@@ -1,12 +1,17 @@
 """A small invented inventory, and a worker and client on it."""
 
 import datetime as dt
+import json
 import uuid
+from collections import Counter
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
+from wayhold.ledger.commands import Ledger
 from wayhold.ledger.database import connect
+from wayhold.ledger.words import Words
 from wayhold.service import Request, Settings, Wayhold, temporal, worker
+from wayhold.workflows.sweep import SweepWorkflow
 
 START = dt.date.today() + dt.timedelta(60)
 
@@ -58,6 +63,17 @@ class Town:
     def workflow(self, trip):
         return self.temporal.get_workflow_handle(f"{self.settings.task_queue}-{trip.id}")
 
+    async def open(self, id, asked):
+        """Straight into the ledger, with no check of the dates, and waking nobody."""
+        asked = asked.model_copy(update={"currency": "USD"})
+        await Ledger(self.pool).open(id, asked, "cheapest", Words(asked=""), "test", 72)
+
+    async def sweep(self):
+        queue = self.settings.task_queue
+        await self.temporal.execute_workflow(
+            SweepWorkflow.run, 0, id=f"{queue}-sweep", task_queue=queue
+        )
+
     def worker(self):
         return worker.working(self.temporal, self.pool, self.settings)
 
@@ -97,3 +113,29 @@ async def assert_nothing_twice_or_dangling(pool):
             WHERE state = 'held' AND counted) shares
         GROUP BY allotment, date HAVING sum(taken) <> 0"""
     )
+
+
+async def assert_projections_add_up(pool):
+    """The running totals equal what the reservations come to, worked out afresh."""
+    async with pool.acquire() as db, db.transaction(isolation="repeatable_read"):
+        rows = await db.fetch("SELECT * FROM wayhold.reservations")
+        capacity = await db.fetch("SELECT * FROM wayhold.capacity WHERE taken <> 0")
+        trips = await db.fetch(
+            """SELECT id, outlay, flagged, undoing FROM wayhold.trips t
+            JOIN wayhold.versions v ON (v.trip, v.version) = (t.id, t.version)"""
+        )
+    outlay, flagged, undoing, taken = Counter(), Counter(), Counter(), Counter()
+    for r in rows:
+        progress, state = json.loads(r["progress"]), r["state"]
+        live = state not in ("cancelled", "rejected", "expired", "released")
+        if state == "cancelled":
+            outlay[r["trip"]] += r["amount"] - progress["refunded"]["minor"]
+        elif state in ("confirming", "confirmed", "cancelling") or r["wanted"]:
+            outlay[r["trip"]] += r["amount"]
+        flagged[r["trip"]] += bool(progress.get("concern"))
+        undoing[r["trip"]] += live and not r["wanted"]
+        for night in range(r["nights"] * (live and r["counted"])):
+            taken[r["allotment"], r["date"] + dt.timedelta(night)] += r["units"]
+    for id, *kept in trips:
+        assert kept == [outlay[id], flagged[id], undoing[id]]
+    assert {(allotment, date): units for allotment, date, units in capacity} == taken

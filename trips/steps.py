@@ -25,6 +25,7 @@ from wayhold.trips.reservations import (
 
 FIRST_PAUSE = dt.timedelta(seconds=0.25)
 LONGEST_PAUSE = dt.timedelta(hours=1)
+FEWEST_TRIES = 2
 _INTENDED = {
     Call.HOLD: State.HOLDING,
     Call.CONFIRM: State.CONFIRMING,
@@ -77,7 +78,7 @@ def answer(
     if isinstance(said, Booking) and said.found == Found.CONFIRMED:
         settled = _bought(r, said, at, late)
     elif isinstance(said, Booking) and said.found == Found.CANCELLED:
-        r = _cancelled(r, said)
+        r = _cancelled(r, call, said)
         settled = None if r.owed.minor else _calm(r)
     elif r.state in PAID:
         if call == Call.CANCEL and found == Found.REFUSED and not late:
@@ -103,12 +104,14 @@ def _calm(r: Reservation) -> Reservation:
     return moved(r, trouble=None, concern=concern if concern in DECISIONS else None)
 
 
-def _cancelled(r: Reservation, said: Booking) -> Reservation:
+def _cancelled(r: Reservation, call: Call, said: Booking) -> Reservation:
     assert said.price is not None
     assert said.refunded is not None
     nothing = Money(minor=0, currency=r.item.price.currency)
     concern = r.progress.concern
-    if r.state != State.CANCELLED and (r.wanted or not r.progress.sent):
+    # Closing a key can catch a purchase just as it lands.
+    caught = call == Call.RELEASE and r.progress.sent and said.fee == nothing
+    if r.state != State.CANCELLED and (r.wanted or not r.progress.sent) and not caught:
         concern = Concern.CANCELLED_BY_SUPPLIER
     if said.price.currency != nothing.currency:
         if r.state == State.CANCELLED:
@@ -116,7 +119,9 @@ def _cancelled(r: Reservation, said: Booking) -> Reservation:
         item, fee, refunded, concern = r.item, r.item.price, nothing, Concern.OVERCHARGED
     else:
         item = r.item.requoted(said.price, r.item.offer.cancellation)
-        fee, refunded = said.fee or nothing, max(said.refunded, r.progress.refunded or nothing)
+        # A fee that rose would write off a refund unseen.
+        fee = min(filter(None, (said.fee, r.progress.fee)))
+        refunded = max(said.refunded, r.progress.refunded or nothing)
         if r.state == State.CANCELLED and not r.owed.minor:
             # Settled, perhaps by writing a refund off. Only more money back changes that.
             if refunded == r.progress.refunded:
@@ -189,8 +194,13 @@ def _unbought(
         return _lose(r, Loss.REFUSED if call == Call.HOLD else Loss.LAPSED, gone=True)
     if r.state == State.HELD:
         return _lose(r, Loss.LAPSED, gone=True) if lapsed or found == Found.ABSENT else None
-    waited = at.now - p.trouble.since if p.trouble else dt.timedelta()
-    return _lose(r, Loss.SILENT, gone=False) if waited >= at.hold_patience else None
+    silent = _has_lasted(p.trouble, at.hold_patience, at.now)
+    return _lose(r, Loss.SILENT, gone=False) if silent else None
+
+
+def _has_lasted(trouble: Trouble | None, patience: dt.timedelta, now: dt.datetime) -> bool:
+    """Time alone doesn't count: it may be the workers that were away."""
+    return trouble is not None and trouble.tries >= FEWEST_TRIES and now - trouble.since >= patience
 
 
 def _quoted(r: Reservation, said: Booking, at: Moment) -> Reservation:
@@ -221,7 +231,7 @@ def _troubled(r: Reservation, call: Call, at: Moment) -> Reservation:
     retry = min(mark for mark in marks if mark and mark > at.now)
     concern = r.progress.concern
     if concern not in DECISIONS:
-        concern = _concern(r, at) if at.now - since >= at.patience else None
+        concern = _concern(r, at) if _has_lasted(before, at.patience, at.now) else None
     trouble = Trouble(since=since, tries=tries + 1, call=call, retry=retry)
     return moved(r, trouble=trouble, concern=concern)
 

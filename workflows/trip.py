@@ -42,9 +42,8 @@ class TripWorkflow:
                 case Task.TEND:
                     await self._tend(trip)
                 case Task.REST:
-                    if duty.reconcile:
-                        await slow(RECONCILE, False)
-                    await self._rest(duty.seconds)
+                    if not (duty.reconcile and await slow(RECONCILE, False)):
+                        await self._rest(duty.seconds)
                 case Task.NOTHING if not self._woken:
                     return
         workflow.continue_as_new(trip)

@@ -7,14 +7,20 @@ from argparse import Namespace
 from collections.abc import Iterable
 
 from wayhold.interfaces.cli import itinerary, quotes
-from wayhold.interfaces.cli.output import Exit, notice, open_input, print_json, print_lines
+from wayhold.interfaces.cli.output import (
+    Exit,
+    exit_for,
+    notice,
+    open_input,
+    print_json,
+    print_lines,
+)
 from wayhold.interfaces.wording import plain
 from wayhold.service import Incomplete, Party, Status, Traveller, Trip, Wayhold
 from wayhold.service.approvals import require_complete
 from wayhold.service.requests import MAX_BYTES
 
 SLOW_SECONDS = 10
-BOUGHT = (Status.BOOKED, Status.COMPLETED)
 
 
 async def quote(args: Namespace) -> Exit:
@@ -45,9 +51,7 @@ async def confirm(args: Namespace) -> Exit:
     _show(trip, args)
     if trip.status == Status.HELD:
         notice(f"The trip has changed, and needs a new approval: `wayhold confirm {trip.id}`.")
-    if trip.status in BOUGHT or (args.no_wait and trip.status == Status.CONFIRMING):
-        return Exit.DONE
-    return Exit.NO_TRIP if trip.status == Status.INFEASIBLE else Exit.FAILURE
+    return exit_for(trip, Status.CONFIRMING, Status.PLANNING) if args.no_wait else exit_for(trip)
 
 
 async def cancel(args: Namespace) -> Exit:

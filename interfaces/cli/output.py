@@ -10,6 +10,7 @@ from typing import BinaryIO
 from pydantic_core import to_json
 
 from wayhold.interfaces.wording import plain
+from wayhold.trips.trip import Status, Trip
 
 
 class Exit(IntEnum):
@@ -18,6 +19,13 @@ class Exit(IntEnum):
     BAD_INPUT = 2
     NO_TRIP = 3
     INTERRUPTED = 130
+
+
+def exit_for(trip: Trip, *will_do: Status) -> Exit:
+    """A trip that is bought will always do."""
+    if trip.status in (Status.BOOKED, Status.COMPLETED, *will_do):
+        return Exit.DONE
+    return Exit.NO_TRIP if trip.status == Status.INFEASIBLE else Exit.FAILURE
 
 
 def open_input(name: str) -> AbstractContextManager[BinaryIO]:

@@ -6,7 +6,14 @@ from argparse import Namespace
 
 from wayhold.interfaces import travelplanner
 from wayhold.interfaces.cli import itinerary
-from wayhold.interfaces.cli.output import Exit, notice, open_input, print_json, print_lines
+from wayhold.interfaces.cli.output import (
+    Exit,
+    exit_for,
+    notice,
+    open_input,
+    print_json,
+    print_lines,
+)
 from wayhold.service import KeyConflict, Objective, Request, Status, Trip, Unclear, Wayhold
 from wayhold.service.batch import Answer, plan_batch
 from wayhold.service.requests import MAX_BYTES, parse_request
@@ -27,8 +34,7 @@ async def plan(args: Namespace) -> Exit:
         print_lines(itinerary.lines(result))
     if isinstance(result, Unclear):
         return Exit.BAD_INPUT
-    exits = {Status.INFEASIBLE: Exit.NO_TRIP, Status.FAILED: Exit.FAILURE}
-    return exits.get(result.status, Exit.DONE)
+    return exit_for(result, Status.PLANNING, Status.HELD, Status.CONFIRMING)
 
 
 def _asked(args: Namespace) -> str | Request | Unclear:

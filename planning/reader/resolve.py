@@ -130,6 +130,7 @@ class Resolver:
                 f"Which currency is the trip paid in: {listing(sold)}?"
                 if any(stocked)
                 else "The inventory has no stays at the destination. Where else could the trip go?"
+                " If an outside supplier sells them, give a budget or name the currency."
             )
         return stated or next(iter(sold), None)
 

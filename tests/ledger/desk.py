@@ -13,7 +13,7 @@ from wayhold.trips.money import Money
 from wayhold.trips.offers import Attraction, Leg, Restaurant, Stay
 from wayhold.trips.request import Objective, Request
 
-START = dt.date(2027, 5, 3)
+START = dt.date.today() + dt.timedelta(120)
 NIGHTS = 6
 numbers = itertools.count()
 
