@@ -139,7 +139,11 @@ class Reconciler:
 
     async def _tell(self, trip: str, r: Reservation, booking: Booking) -> None:
         """A listing may be older than the ledger, so it counts as a late answer."""
-        if (r.state, booking.found) == (State.CONFIRMED, Found.CONFIRMED):
+        as_recorded = (Found.CONFIRMED, r.item.price, r.progress.code)
+        if (
+            r.state == State.CONFIRMED
+            and (booking.found, booking.price, booking.code) == as_recorded
+        ):
             return
         s = await self._queries.standing(trip)
         at = self._errands.moment(s)

@@ -56,6 +56,8 @@ class Booking(Value):
     found: Found
     reference: Reference | None = None
     """The supplier's own name for the hold or purchase. Later calls are given the latest."""
+    code: Reference | None = None
+    """What travellers quote at the door, where that isn't the reference. It may come later."""
     price: Money | None = None
     """For the whole party and all nights: quoted if held, and charged if bought."""
     cancellation: Cancellation | None = None

@@ -81,6 +81,7 @@ class Progress(Value):
     """The supplier's latest name for it."""
     purchase: str | None = None
     """The supplier's name for the purchase, once it has given one."""
+    code: str | None = None
     checked: AwareDatetime | None = None
     """When the supplier last gave the price."""
     expires: AwareDatetime | None = None

@@ -12,6 +12,7 @@ from typing import Any
 from wayhold.trips.booking import Booking, Call, Found, Promises
 from wayhold.trips.itinerary import Item
 from wayhold.trips.money import Money
+from wayhold.trips.offers import Cancellation
 from wayhold.trips.reservations import (
     DECISIONS,
     PAID,
@@ -83,6 +84,7 @@ def answer(
     elif r.state in PAID:
         if call == Call.CANCEL and found == Found.REFUSED and not late:
             r = moved(r, State.CONFIRMED)
+            settled = _forfeited(r)
     elif isinstance(said, Booking) and said.found == Found.PENDING:
         reference = said.reference or r.progress.reference
         r = _unasked(r, at)
@@ -132,6 +134,14 @@ def _cancelled(r: Reservation, call: Call, said: Booking) -> Reservation:
     return moved(r, State.CANCELLED, item, loss=loss, concern=concern, unanswered=0, pending=False)
 
 
+def _forfeited(r: Reservation) -> Reservation | None:
+    """Where a supplier won't cancel what it would not refund, an operator has nothing to win."""
+    trouble, price = r.progress.trouble, r.item.price
+    if r.item.offer.cancellation == Cancellation() and trouble and trouble.tries >= FEWEST_TRIES:
+        return _calm(moved(r, State.CANCELLED, fee=price, refunded=price * 0))
+    return None
+
+
 def _unasked(r: Reservation, at: Moment) -> Reservation:
     """A purchase with no intent behind it: the ledger was restored, or someone else made it."""
     known = r.progress.sent or (r.wanted and at.approved)
@@ -140,7 +150,9 @@ def _unasked(r: Reservation, at: Moment) -> Reservation:
 
 def _bought(r: Reservation, said: Booking, at: Moment, late: bool) -> Reservation | None:
     assert said.price is not None
-    if r.state in PAID:
+    r = moved(r, code=said.code or r.progress.code)
+    raised = said.price.currency == r.item.price.currency and r.item.price < said.price
+    if r.state in PAID and not (r.state == State.CONFIRMED and r.wanted and raised):
         # Only a cancellation asks about a known purchase, and this is not the answer it needs.
         return r if late else None
     r = _calm(_unasked(r, at))
@@ -149,8 +161,9 @@ def _bought(r: Reservation, said: Booking, at: Moment, late: bool) -> Reservatio
         concern = concern or Concern.OVERCHARGED
     if said.price.currency == item.price.currency:
         item = item.requoted(said.price, item.offer.cancellation)
+    checked = r.progress.checked if r.state == State.CONFIRMED else at.now
     reference = said.reference or r.progress.reference
-    r = moved(r, reference=reference, purchase=said.reference, checked=at.now, expires=None)
+    r = moved(r, reference=reference, purchase=said.reference, checked=checked, expires=None)
     return moved(r, State.CONFIRMED, item, concern=concern, unanswered=0, pending=False)
 
 

@@ -54,6 +54,8 @@ class TripItem(Value):
     """On the terms that its supplier last gave."""
     reference: str | None = None
     """The supplier's name for the purchase."""
+    code: str | None = None
+    """What to quote at the door, where that isn't the reference."""
     expires: dt.datetime | None = None
     """When its hold lapses, unless it is renewed first."""
     fee: Money | None = None
@@ -79,6 +81,7 @@ class TripItem(Value):
             reservation=reservation.id,
             offer=item.offer,
             reference=progress.purchase,
+            code=progress.code,
             expires=progress.expires if state == State.HELD else None,
             fee=progress.fee,
             owed=reservation.owed if reservation.owed.minor else None,

@@ -104,7 +104,8 @@ def _status(trip: Trip) -> str:
 def _mark(item: TripItem, trip: Trip) -> str:
     """The item's state, where the trip's doesn't imply it, and its booking reference."""
     if item.state == State.CONFIRMED:
-        return f" [{f'booking {item.reference}' if item.reference else 'bought'}]"
+        code = item.code or item.reference
+        return f" [booking {code}]" if code else " [bought]"
     return "" if item.state.value == trip.status.value else f" [{item.state}]"
 
 

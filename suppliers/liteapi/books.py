@@ -41,7 +41,8 @@ def booking(key: UUID, record: Record, stated_fee: Decimal | None = None) -> Boo
         fee = _fee(record, prepaid) if stated_fee is None else money(stated_fee, record.currency)
         # What was due at the hotel was never paid, so nobody owes it back.
         figures |= {"fee": min(fee, prepaid - refunded), "refunded": refunded + at_hotel}
-    return Booking(key=key, found=found, reference=record.booking_id, **figures)
+    code = record.hotel_confirmation_code
+    return Booking(key=key, found=found, reference=record.booking_id, code=code, **figures)
 
 
 def _refunded(record: Record, prepaid: Money) -> Money:

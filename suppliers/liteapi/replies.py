@@ -20,6 +20,7 @@ from pydantic.alias_generators import to_camel
 
 from wayhold.suppliers.reading import IfReadable, Utc, on_one_line
 from wayhold.suppliers.supplier import SupplierError
+from wayhold.trips.booking import Reference
 from wayhold.trips.money import Money, decimals
 
 T = TypeVar("T")
@@ -162,6 +163,7 @@ class Record(Reply):
 
     booking_id: Id
     client_reference: str = ""
+    hotel_confirmation_code: IfReadable[Reference] = None
     status: str
     price: Amount
     currency: Currency

@@ -55,8 +55,8 @@ def answer(record: Record, option: Option | None, ordered: Money | None = None) 
     return Booking(
         key=record.uuid,
         found=state,
-        # Not `supplierReference`, which may be null at first and be filled in later.
         reference=record.id,
+        code=record.supplier_reference,
         price=None if state is Found.CLOSED else price,
         cancellation=terms,
         expires=expires,

@@ -19,6 +19,7 @@ from pydantic import (
 from pydantic.alias_generators import to_camel
 
 from wayhold.suppliers.reading import IfReadable, Utc, on_one_line
+from wayhold.trips.booking import Reference
 from wayhold.trips.clock import DAY
 from wayhold.trips.money import MAX_MINOR, Money, decimals
 from wayhold.trips.offers import Cancellation
@@ -205,6 +206,7 @@ class Record(Reply):
 
     id: Id
     uuid: UUID
+    supplier_reference: IfReadable[Reference] = None
     status: Status
     utc_created_at: Utc
     utc_updated_at: Utc | None = None

@@ -6,7 +6,7 @@ from uuid import uuid4
 
 import pytest
 
-from tests.booking.scene import LARK
+from tests.booking.scene import KITES, LARK
 from tests.ledger.desk import item, usd
 from wayhold.trips import steps
 from wayhold.trips.booking import Booking, Call, Found, Promises
@@ -88,3 +88,25 @@ def test_a_fee_that_rises_does_not_write_off_a_refund():
         said = Booking(key=r.id, found=Found.CANCELLED, **figures)
         r = steps.answer(r, Call.LOOK_UP, said, AT, late=False)
     assert r.owed == usd(75)
+
+
+@pytest.mark.parametrize(("offer", "end"), [(LARK, State.CANCELLED), (KITES, State.CONFIRMED)])
+def test_only_what_is_not_refundable_is_given_up_when_the_supplier_wont_cancel(offer, end):
+    r = Reservation(id=uuid4(), item=item(offer), state=State.CONFIRMED, wanted=False)
+    for _ in range(3):
+        r = steps.intend(r, Call.CANCEL, r.progress.promises, NOW)
+        r = steps.answer(r, Call.CANCEL, Booking(key=r.id, found=Found.REFUSED), AT, late=False)
+    assert (r.state, r.progress.fee) == (end, PRICE if end == State.CANCELLED else None)
+
+
+def test_a_code_and_a_higher_charge_are_recorded_after_the_purchase():
+    r = Reservation(id=uuid4(), item=item(LARK), state=State.CONFIRMED)
+    r = steps.moved(r, sent=True)
+    for price, concern in ((100, None), (130, "overcharged")):
+        said = Booking(key=r.id, found=Found.CONFIRMED, price=usd(price), code="DOOR-7")
+        r = steps.answer(r, Call.LOOK_UP, said, AT, late=True)
+        assert (r.item.price, r.progress.code, r.progress.concern) == (
+            usd(price),
+            "DOOR-7",
+            concern,
+        )

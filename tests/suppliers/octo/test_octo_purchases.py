@@ -161,6 +161,7 @@ async def test_a_purchase_keeps_its_reference_when_the_suppliers_own_comes_later
     ]
     answers += [booking async for booking in octo.bookings(now() - dt.timedelta(1))]
     assert [answer.reference for answer in answers] == ["booking-0"] * 4
+    assert [answer.code for answer in answers[:2]] == [None, "S00000"]
 
 
 async def test_a_reply_about_another_booking_is_not_believed(held):
