@@ -43,6 +43,7 @@ def main():
     parser.add_argument("--trips", type=at_least(10), default=1000, help="default: %(default)s")
     parser.add_argument("--seed", type=int, default=1, help="default: %(default)s")
     parser.add_argument("--workers", type=at_least(2), default=3, help="default: %(default)s")
+    parser.add_argument("--keep", action="store_true", help="keep the logs of a pass too")
     options, began = parser.parse_args(), time.monotonic()
 
     def say(text):
@@ -63,7 +64,8 @@ def main():
     if result.violations or any(report.shortfalls(result)):
         say(f"FAILED. The logs are in {home / 'logs'}")
         return 1
-    shutil.rmtree(home)
+    if not options.keep:
+        shutil.rmtree(home)
     say("Passed")
     return 0
 

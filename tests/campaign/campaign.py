@@ -42,7 +42,7 @@ class Result:
     rulings: Counter
 
 
-async def run(trips, seed, workers, home, say):
+async def run(trips, seed, workers, keep, home, say):
     """Everything that it starts has ended when it returns or raises. The logs are in `home`."""
     async with AsyncExitStack() as opened:
         enter = opened.enter_async_context
@@ -76,7 +76,8 @@ async def run(trips, seed, workers, home, say):
             await trouble_suppliers(standins, seed)
             await asyncio.gather(*(worker.ready() for worker in crew))
             say("The storm begins")
-            storm, operator = Storm(rig.stack, crew, seed), Operator(client, standins, crew, seed)
+            storm = Storm(rig.stack, crew, standins, seed)
+            operator = Operator(client, standins, crew, seed)
             async with asyncio.TaskGroup() as tasks:
                 people = [tasks.create_task(operator.attend())]
                 await _weather(
@@ -92,11 +93,10 @@ async def run(trips, seed, workers, home, say):
         async with await connect(servers.database_url) as pool:
             diaries = [each.diary for each in travellers]
             evidence = await gather(client, pool, standins, listed, diaries)
-        shown = {key for key, concern in operator.shown if concern == "overcharged"}
-        evidence.overcharges_known = shown | operator.charges_stated
+        evidence.overcharges_known = operator.overcharges_known
         evidence.errors = [error for worker in crew for error in _errors_of(worker)]
         violations = judge(evidence)
-        if violations:
+        if violations or keep:
             await _keep_records(client, standins, evidence, home / "logs")
         return Result(evidence, violations, storm.dealt, operator.rulings)
 
@@ -128,14 +128,8 @@ async def _settle(client, operator):
     """Whatever is unsettled when the time is up is the judge's to find."""
 
     async def all_is_quiet():
-        while True:
-            left = {
-                case.trip for case in await client.operator.attention() if operator.neglects(case)
-            }
-            if not [
-                1 async for trip in client.trips() if not (trip.status in ENDED or trip.id in left)
-            ]:
-                return
+        busy = {trip.id async for trip in client.trips()}
+        while busy := {id for id in busy if _is_busy(await client.trip(id), operator.left_open)}:  # noqa: ASYNC110
             await asyncio.sleep(0.5)
 
     with suppress(TimeoutError):
@@ -144,6 +138,15 @@ async def _settle(client, operator):
             # A hold that landed after its trip had ended is found only by comparing the books.
             await client.operator.reconcile()
             await all_is_quiet()
+
+
+def _is_busy(trip, left_open):
+    """A trip that has ended may still be letting go of something, or waiting for a refund."""
+    items = (*trip.items, *trip.dropped)
+    undoing = {item.reservation for item in trip.dropped if item.state != "cancelled"}
+    undoing |= {item.reservation for item in items if item.owed}
+    waits_for_good = any(item.concern and item.reservation in left_open for item in items)
+    return bool(undoing - left_open) or not (trip.status in ENDED or waits_for_good)
 
 
 def _errors_of(worker):

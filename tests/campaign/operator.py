@@ -12,21 +12,17 @@ from wayhold.trips.booking import Call
 from wayhold.trips.reservations import Concern
 
 NEGLECTED = 0.15
-"""The share of cases that are left open, for the judge to find still listed."""
+"""Of the cases that only an operator can settle, for the judge to find still listed."""
 ROUND_SECONDS = 1
 
 
 class Operator:
     def __init__(self, client, standins, workers, seed):
-        self.shown = set()
-        """Each key and concern that was ever listed."""
         self.rulings = Counter()
-        self.charges_stated = set()
-        """The keys whose true price the operator gave."""
+        self.left_open = set()
+        self.overcharges_known = set()
+        """The keys that were listed as overcharged, or whose true price the operator gave."""
         self._client, self._standins, self._workers, self._seed = client, standins, workers, seed
-
-    def neglects(self, case):
-        return random.Random(f"{self._seed} {case.trip} {case.name}").random() < NEGLECTED
 
     async def attend(self):
         """A ruling waits a round, in case a request was still on the wire at the first look."""
@@ -35,8 +31,9 @@ class Operator:
             earlier, drafts = drafts, {}
             with suppress(*UNREACHABLE, LedgerBusy):
                 for case in await self._client.operator.attention():
-                    self.shown.add((case.key, case.concern))
-                    if case.supplier and not self.neglects(case):
+                    if case.concern == Concern.OVERCHARGED:
+                        self.overcharges_known.add(case.key)
+                    if case.key not in self.left_open:
                         drafts[case.id] = ruling = await self._enquire(case)
                         if ruling and ruling == earlier.get(case.id):
                             await self._rule(case, ruling)
@@ -44,10 +41,21 @@ class Operator:
 
     async def _rule(self, case, ruling):
         if ruling.finding == Finding.BOUGHT:
-            self.charges_stated.add(case.key)
+            self.overcharges_known.add(case.key)
+        elif await self._neglects(case):
+            self.left_open.add(case.key)
+            return
         with suppress(BadRuling):  # Wayhold has settled it meanwhile.
             await self._client.operator.resolve(case.id, ruling)
             self.rulings[f"{case.concern} as {ruling.finding}"] += 1
+
+    async def _neglects(self, case):
+        standin = self._standins[case.supplier]
+        lasts = case.concern == Concern.OVERCHARGED or not (
+            standin.personality.deduplicates or (await standin.books(case.key)).purchases
+        )
+        dice = random.Random(f"{self._seed} {case.trip} {case.name}")
+        return lasts and dice.random() < NEGLECTED
 
     async def _enquire(self, case):
         standin = self._standins.get(case.supplier)
@@ -57,9 +65,10 @@ class Operator:
         if any(call.may_yet_land for call in books.received(Call.CONFIRM)):
             return None
         sale = next((one for one in books.purchases if one.state != "rejected"), None)
+        # Until Wayhold has tried to close the key, it may send the purchase again at any moment.
+        may_be_resent = standin.personality.deduplicates and not books.received(Call.RELEASE)
         match case.concern, sale and sale.state:
-            # Where the supplier deduplicates, Wayhold may send the purchase again at any moment.
-            case Concern.IN_DOUBT, None if not standin.personality.deduplicates:
+            case Concern.IN_DOUBT, None if not may_be_resent:
                 return _ruling(Finding.NOT_BOUGHT)
             case Concern.IN_DOUBT, "confirmed":
                 return _ruling(Finding.BOUGHT, amount=sale.amount, reference=sale.reference)

@@ -7,9 +7,9 @@ from tests.campaign.storm import BLOWS
 from tests.standin.faults import Fault
 from wayhold.service import Status
 
-FULL_SIZE = 300
+FULL_SIZE = 500
 """From this many trips on, every fault and every outcome must have been met."""
-OUTCOMES = (Status.BOOKED, Status.FAILED, Status.EXPIRED, Status.CANCELLED)
+UNDONE = (Status.FAILED, Status.EXPIRED, Status.CANCELLED)
 
 
 def counts(result):
@@ -19,6 +19,12 @@ def counts(result):
         "Faults at suppliers": evidence.supplier_faults,
         "Faults in processes": result.blows,
         "Trips": Counter(trip.status for trip in evidence.trips.values()),
+        "Trips undone after a purchase": Counter(
+            trip.status
+            for diary in diaries
+            if (trip := evidence.trips.get(diary.trip)) and trip.status in UNDONE
+            if any(sale.state == "cancelled" for sale in evidence.sales_to[diary.email])
+        ),
         "Purchases": Counter(sale.supplier for sale in sales),
         "Purchases, as they ended": Counter(
             sale.state + " with a fee" * bool(sale.fee and sale.fee.minor) for sale in sales
@@ -44,7 +50,8 @@ def shortfalls(result):
     unmet += [blow for blow in BLOWS if not any(name.startswith(blow) for name in result.blows)]
     if trips >= FULL_SIZE:
         unmet += [fault for fault in Fault if not faults[fault]]
-        unmet += [f"{status} trip" for status in OUTCOMES if not outcomes[status]]
+        undone = counted["Trips undone after a purchase"]
+        unmet += [f"trip {status} after a purchase" for status in UNDONE if not undone[status]]
         if all(name.endswith(("elsewhere", "killed")) for name in result.blows):
             unmet.append("worker struck at a seam")
     if unmet:

@@ -15,7 +15,7 @@ from wayhold.service import SupplierSettings
 from wayhold.trips.offers import BUILT_IN, Cancellation
 
 SUPPLIER = "standin"
-TIMEOUT_SECONDS = 2
+TIMEOUT_SECONDS = 1
 ROOM = market.offer_for(
     "stay", market.TOWNS[0], "room", price=usd(120), cancellation=Cancellation(free_hours=24)
 )

@@ -40,6 +40,8 @@ WEATHER = (
     ((Fault.CHANGE_TERMS,), 0.012, {"seconds": 8, "terms": Cancellation(fee_percent=60)}),
     (_LOST, 0.025, {"on": Call.CONFIRM}),
     (_SLOW, 0.015, {"on": Call.CONFIRM, "seconds": 8}),
+    ((Fault.SELL_OUT, Fault.EXPIRE_HOLD), 0.04, {"on": Call.CONFIRM, "seconds": 5}),
+    ((Fault.CHANGE_PRICE,), 0.02, {"on": Call.CONFIRM, "seconds": 8, "percent": 10}),
     (_PENDING, 0.015, {"seconds": 1}),
     (_PENDING, 0.008, {"seconds": 7}),
     ((Fault.OVERCHARGE,), 0.015, {"percent": 10}),
@@ -48,13 +50,15 @@ WEATHER = (
     ((Fault.WITHHOLD_REFUND,), 0.15, {"seconds": 6}),
 )
 
-TRIPS_A_BLOW = 8
+TRIPS_A_BLOW = 6
 SEAM_CALLS = (*[Call.CONFIRM] * 7, Call.HOLD, Call.RELEASE, Call.CANCEL)
 SEAM_SECONDS = 4
 """How long a worker has to reach a seam, before it is struck wherever it is."""
 PAUSE_SECONDS = (TASK_SECONDS + 1, TASK_SECONDS + 2, TASK_SECONDS + 4, FRESH_SECONDS + 2)
 BLOWS = ("worker paused", "worker killed", "postgres killed", "temporal killed")
-_DECK = (*BLOWS, *["worker paused"] * 6, *["worker killed"] * 2)
+_DECK = (*BLOWS, *["worker paused"] * 6, *["worker killed"] * 2, *["outage"] * 3)
+OUTAGE_CALLS = 30
+"""An outage strikes so many of one supplier's calls in a row, and counts among its faults."""
 
 
 async def trouble_suppliers(standins, seed):
@@ -66,9 +70,10 @@ async def trouble_suppliers(standins, seed):
 class Storm:
     """Blows fall at even steps of the campaign's progress, so a slow machine gets no more."""
 
-    def __init__(self, stack, workers, seed):
+    def __init__(self, stack, workers, standins, seed):
         self.dealt = Counter()
         self._stack, self._dice = stack, random.Random(f"{seed} storm")
+        self._standins = list(standins.values())
         self._servers = asyncio.Lock()
         self._standing = asyncio.Queue()
         for worker in workers:
@@ -88,6 +93,9 @@ class Storm:
 
     def _draw(self, name):
         dice, victim = self._dice, name.split()[0]
+        if name == "outage":
+            fault = dice.choice((*_LOST, *_SLOW))
+            return dice.choice(self._standins).script(fault, times=OUTAGE_CALLS, seconds=10)
         if victim != "worker":
             return self._kill_server(victim, dice.uniform(0, 1))
         pause = dice.choice(PAUSE_SECONDS) if name == "worker paused" else None

@@ -125,7 +125,10 @@ async def serving(personality, key=KEY, port=0):
     async def guard(request, handler):
         if request.headers.get("Authorization") != f"Bearer {key}":
             raise web.HTTPUnauthorized
-        return await handler(request)
+        try:
+            return await handler(request)
+        except ConnectionResetError:  # The caller died halfway through its request.
+            return _hang_up(request)
 
     shop = Shop(Personality(personality))
     app = web.Application(middlewares=[guard], client_max_size=2**26)
