@@ -130,12 +130,10 @@ def _errand(s: Standing, r: Reservation) -> Entry | None:
 
 def _settle(s: Standing, r: Reservation) -> Call:
     """For a purchase that a look-up has not found. Only deduplication makes more safe."""
-    p = r.progress
-    if p.pending or not p.promises.deduplicates:
-        return Call.LOOK_UP
-    if p.declined or not r.wanted:
-        return Call.RELEASE
-    return Call.LOOK_UP if s.bar else Call.CONFIRM
+    if r.is_resent:
+        return Call.LOOK_UP if s.bar else Call.CONFIRM
+    can_close = r.progress.promises.deduplicates and not r.progress.pending
+    return Call.RELEASE if can_close else Call.LOOK_UP
 
 
 def _needs_checking(s: Standing, r: Reservation) -> bool:

@@ -39,8 +39,11 @@ class Operator:
             partial(self._cases.open, dt.timedelta(seconds=overdue_by))
         )
 
-    async def resolve(self, case: UUID, ruling: Ruling) -> str | None:
-        """Gives the id of the case's trip, which then carries on."""
+    async def resolve(self, case: UUID, ruling: Ruling) -> bool:
+        """False where the ruling has only stopped a purchase from being sent again.
+
+        If its case is still listed a little later, ask the supplier once more and rule again.
+        """
         if trip := await self._cases.flagged_trip(case):
             desk, recorded = self._ledger.desk(trip, self._actor), None
             while not recorded:
@@ -48,12 +51,12 @@ class Operator:
                 r = s.reservation(case)
                 recorded = await desk.resolve(r, attention.rule(r, ruling, s.now), ruling)
             await self._servers.wake(trip)
-        elif any(stray.id == case for stray in await self._cases.strays()):
+            return not (recorded.reservation and recorded.reservation.progress.concern)
+        if any(stray.id == case for stray in await self._cases.strays()):
             attention.require_fit("stray", ruling)
             await self._cases.resolve_stray(case, ruling, self._actor)
-        else:
-            raise BadRuling(f"{case} is no open case: `wayhold attention` lists those")
-        return trip
+            return True
+        raise BadRuling(f"{case} is no open case: `wayhold attention` lists those")
 
     async def spending(self) -> SpendingControls:
         return await self._servers.patiently(self._controls.read)

@@ -107,6 +107,13 @@ def rule(r: Reservation, ruling: Ruling, now: dt.datetime) -> Reservation:
         raise BadRuling(f"the amount must be in {price.currency}")
     if amount and ruling.finding in (Finding.ACCEPTED, Finding.NOT_BOUGHT):
         raise BadRuling(f"an amount means nothing with {ruling.finding}")
+    if r.state == State.CONFIRMING and ruling.finding == Finding.NOT_BOUGHT:
+        if r.progress.concern == Concern.UNREACHABLE:
+            raise BadRuling("a purchase is being sent just now: look at the case again")
+        if r.is_resent:
+            # Whatever the operator has learnt, a later request may be on its way. So this first
+            # ruling only ends the resending, and has the key closed.
+            return steps.again(steps.moved(r, declined=True), now)
     if ruling.reference:
         r = steps.moved(r, reference=ruling.reference, purchase=ruling.reference)
     r = steps.moved(r, concern=None)

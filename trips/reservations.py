@@ -92,7 +92,7 @@ class Progress(Value):
     pending: bool = False
     """The supplier has the purchase, and is deciding."""
     declined: bool = False
-    """The supplier has turned down a purchase request."""
+    """The supplier has turned down a purchase request, or an operator has ruled it out."""
     fee: Money | None = None
     refunded: Money | None = None
     loss: Loss | None = None
@@ -118,6 +118,12 @@ class Reservation(Value):
     def unheld(self) -> bool:
         """Its supplier has yet to say whether the trip can have it."""
         return self.outside and self.state in (State.RESERVED, State.HOLDING)
+
+    @property
+    def is_resent(self) -> bool:
+        """While its purchase is in doubt and can't be found."""
+        p = self.progress
+        return self.wanted and p.promises.deduplicates and not (p.pending or p.declined)
 
     @property
     def owed(self) -> Money:

@@ -70,6 +70,12 @@ def intend(r: Reservation, call: Call, promises: Promises, now: dt.datetime) -> 
     return r if r.state == State.CONFIRMING else moved(r, _INTENDED[call])
 
 
+def again(r: Reservation, now: dt.datetime) -> Reservation:
+    """With no pause before the next call, which is not another look-up."""
+    soon = {"call": Call.LOOK_UP, "retry": now}
+    return moved(r, trouble=r.progress.trouble and r.progress.trouble.model_copy(update=soon))
+
+
 def answer(
     r: Reservation, call: Call, said: Booking | Silence, at: Moment, *, late: bool
 ) -> Reservation:
@@ -91,6 +97,8 @@ def answer(
         r = moved(r, State.CONFIRMING, pending=True, reference=reference)
     elif r.state == State.CONFIRMING:
         r = _in_doubt(r, call, found, late)
+        if r.state == State.CONFIRMING and r.progress.concern == Concern.UNREACHABLE:
+            r = _calm(r)  # A ruling on the old case must not fall on the new doubt.
         settled = _calm(r) if r.progress.loss and r.state != State.CONFIRMING else None
     else:
         settled = _unbought(r, call, said, at, late)

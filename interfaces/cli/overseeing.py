@@ -32,8 +32,14 @@ async def resolve(args: Namespace) -> Exit:
         ruling = Ruling(
             finding=args.finding, reason=args.reason, amount=amount, reference=args.reference
         )
-        trip = await client.operator.resolve(args.case, ruling)
-    notice(f"Recorded. Trip {trip} carries on: `wayhold show {trip}`." if trip else "Recorded.")
+        settled = await client.operator.resolve(args.case, ruling)
+    if not settled:
+        notice(
+            "Recorded. Wayhold was still resending this purchase. It has stopped, and is closing"
+            " the key. If the case stays listed, ask the supplier once more and resolve it again."
+        )
+    else:
+        notice(f"Recorded. See `wayhold show {case.trip}`." if case.trip else "Recorded.")
     return Exit.DONE
 
 

@@ -130,3 +130,15 @@ async def test_the_stop_switch_halts_a_trip_between_two_purchases(stage):
         ("started spending", ""),
         ("stopped spending", "drill"),
     ]
+
+
+async def test_a_ruling_cannot_overtake_a_purchase_that_is_still_being_resent(stage):
+    scene = await stage("quotes", patience_seconds=0.3)
+    await scene.standin.script(Fault.DELAY_REQUEST, on="confirm", offer=LARK.id, times=None)
+    trip = await scene.book()
+    await scene.resolve("not-bought")
+    await scene.standin.until(lambda books: books.received("release"))
+    assert (await scene.client.trip(trip.id)).spending.in_doubt == usd(100)
+    await scene.standin.calm()
+    assert (await scene.until(trip, "booked")).version == 1
+    assert await scene.bought() == ["inn", "museum"]
