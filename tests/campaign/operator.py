@@ -46,8 +46,8 @@ class Operator:
             self.left_open.add(case.key)
             return
         with suppress(BadRuling):  # Wayhold has settled it meanwhile.
-            await self._client.operator.resolve(case.id, ruling)
-            self.rulings[f"{case.concern} as {ruling.finding}"] += 1
+            final = await self._client.operator.resolve(case.id, ruling)
+            self.rulings[f"{case.concern} as {ruling.finding}{'' if final else ', so far'}"] += 1
 
     async def _neglects(self, case):
         standin = self._standins[case.supplier]
@@ -65,10 +65,8 @@ class Operator:
         if any(call.may_yet_land for call in books.received(Call.CONFIRM)):
             return None
         sale = next((one for one in books.purchases if one.state != "rejected"), None)
-        # Until Wayhold has tried to close the key, it may send the purchase again at any moment.
-        may_be_resent = standin.personality.deduplicates and not books.received(Call.RELEASE)
         match case.concern, sale and sale.state:
-            case Concern.IN_DOUBT, None if not may_be_resent:
+            case Concern.IN_DOUBT, None:
                 return _ruling(Finding.NOT_BOUGHT)
             case Concern.IN_DOUBT, "confirmed":
                 return _ruling(Finding.BOUGHT, amount=sale.amount, reference=sale.reference)
