@@ -31,6 +31,7 @@ from wayhold.planning.listing import listing
 from wayhold.planning.solver.explain import MARGIN_DAYS, explain
 from wayhold.planning.solver.mend import mend
 from wayhold.planning.solver.solve import OutOfWork, Solution, Unsatisfiable, solve
+from wayhold.planning.solver.today import without_the_past
 from wayhold.trips.bargain import Goals, Preference
 from wayhold.trips.notepad import Notepad
 from wayhold.trips.refusals import Fenced, OverBudget, OverCap
@@ -160,6 +161,9 @@ class Bargaining:
         earliest = None if request.start < today - dt.timedelta(1) else min(today, request.start)
         found = await asyncio.to_thread(explain, request, notepad, earliest)
         if isinstance(found, WhyNot):
+            found = await asyncio.to_thread(
+                without_the_past, found, request, notepad, standing.opened
+            )
             await round.settle(TripInfeasible(why_not=found))
         elif isinstance(found, OutOfWork):
             await round.settle(TripFailed(reason=found.reason))
@@ -203,6 +207,8 @@ def _dead_end(s: Standing, notepad: Notepad) -> str | None:
     if notepad.silent:
         return f"{listing(notepad.silent, 'and')} did not answer, and there is no trip without that"
     if s.spent.minor or any(each.state in BOUGHT for each in s.reservations):
+        if s.over_budget:
+            return "it came to cost more than the budget, and no cheaper trip has what was bought"
         return (
             "an item fell through or became dearer, and no valid trip has what was already bought"
         )

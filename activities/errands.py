@@ -15,17 +15,20 @@ from wayhold.ledger.queries import Queries
 from wayhold.ledger.standing import Standing
 from wayhold.ledger.transactions import LedgerBusy, Receipt
 from wayhold.suppliers.directory import Directory
-from wayhold.suppliers.supplier import Order
+from wayhold.suppliers.supplier import CALL_SECONDS, Order
 from wayhold.trips import steps
 from wayhold.trips.booking import Booking, Call
 from wayhold.trips.reservations import Reservation
-from wayhold.trips.steps import Moment, Silence
+from wayhold.trips.steps import Silence
 from wayhold.trips.travellers import Party
+from wayhold.trips.trouble import Moment
 
 Result = TypeVar("Result")
 
 FRESH_SECONDS = 10
 """An intent that is older, say after the worker was paused, is not acted on."""
+IN_FLIGHT = dt.timedelta(seconds=FRESH_SECONDS + CALL_SECONDS)
+"""For this long after its intent, a worker may still be making a call."""
 OUTAGE_SECONDS = 120
 FIRST_HOLD_PATIENCE = dt.timedelta(seconds=20)
 
@@ -35,6 +38,7 @@ class Errands:
         self._queries = queries
         self._suppliers = suppliers
         self._patience = patience
+        self.in_flight = min(patience, IN_FLIGHT)
 
     async def run(self, desk: Desk, s: Standing, errand: Errand, party: Party) -> Receipt | None:
         """None, with no call made, where the ledger refuses the intent."""
@@ -50,7 +54,7 @@ class Errands:
         said: Booking | Silence = Silence.NOT_SENT
         if time.monotonic() - began < FRESH_SECONDS:
             said = await self._suppliers.call(call, order_for(s, r), party)
-        at = self.moment(s, time.monotonic() - began)
+        at = self.moment(s, r, time.monotonic() - began)
         return await self.record(desk, r, call, said, at, step, ticket)
 
     async def record(
@@ -74,7 +78,7 @@ class Errands:
             if r.step == tried.step:
                 raise RuntimeError(f"the ledger refuses the answer {said} about {r.id}")
 
-    def moment(self, s: Standing, seconds_later: float = 0) -> Moment:
+    def moment(self, s: Standing, r: Reservation, seconds_later: float = 0) -> Moment:
         # Someone is waiting for a first plan. A repair has more to lose, so it waits longer.
         first = min(self._patience, FIRST_HOLD_PATIENCE)
         return Moment(
@@ -82,6 +86,7 @@ class Errands:
             patience=self._patience,
             hold_patience=first if s.version == 1 else self._patience,
             approved=s.approved_loss is not None,
+            begins=s.begins(r),
         )
 
 

@@ -74,8 +74,11 @@ class Reconciler:
         compared = [name for name, met in zip(names, obstacles, strict=True) if not met]
         if await self._cases.strays():
             obstacles.append("`wayhold attention` lists purchases that no trip accounts for")
-        await self._controls.end_pass(began, compared, "; ".join(filter(None, obstacles)) or None)
-        if not before.reconciled and not any(obstacles):
+        # Books that show nothing prove nothing while a purchase may still be on its way to them.
+        early = began.may_be_in_flight and began.now < began.first_tried + self._errands.in_flight
+        obstacle = "; ".join(filter(None, obstacles)) or None
+        await self._controls.end_pass(began, compared, obstacle, vouches=not (early or obstacle))
+        if not (before.reconciled or early or obstacle):
             for trip in await self._schedule.unbarred():
                 await wake(activity.client(), self._task_queue, trip)
         await self._notes.discard(NOTES_KEPT)
@@ -83,7 +86,10 @@ class Reconciler:
     async def _compare(self, name: str, began: Pass) -> str | None:
         """What kept the comparison from being whole, if anything did."""
         if name not in self._suppliers.outside:
-            return f"{name} is allowed, but is not among the worker's WAYHOLD_SUPPLIERS"
+            return (
+                f"{name} is allowed, but is not among the worker's WAYHOLD_SUPPLIERS:"
+                f" add it there, or run `wayhold spending forbid {name}`"
+            )
         mark, since = await self._ledger.mark(), began.compared.get(name, began.created) - OVERLAP
         sold: dict[UUID, str | None] = {}
         released = True
@@ -146,7 +152,7 @@ class Reconciler:
         ):
             return
         s = await self._queries.standing(trip)
-        at = self._errands.moment(s)
+        at = self._errands.moment(s, r)
 
         def is_news(said: Booking) -> bool:
             return steps.answer(r, Call.LOOK_UP, said, at, late=True) != r

@@ -5,6 +5,7 @@ from typing import Any
 
 from temporalio import activity
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
+from temporalio.service import RPCError
 from temporalio.worker import ActivityInboundInterceptor, ExecuteActivityInput, Interceptor
 
 from wayhold.activities.signatures import TASK_SECONDS
@@ -25,10 +26,10 @@ class _Retries(ActivityInboundInterceptor):
         pulse = None if activity.info().is_local else asyncio.create_task(_pulse())
         try:
             return await super().execute_activity(input)
-        except (*UNREACHABLE, LedgerBusy) as error:
+        except (*UNREACHABLE, LedgerBusy, RPCError) as error:
             # An outage is no fault of the trip's, so it is retried for as long as it lasts.
             raise ApplicationError(
-                f"waiting for the ledger: {error!r}", category=ApplicationErrorCategory.BENIGN
+                f"waiting for a server: {error!r}", category=ApplicationErrorCategory.BENIGN
             ) from None
         except UnknownCity as error:
             raise ApplicationError(str(error), non_retryable=True) from None

@@ -8,7 +8,7 @@ from wayhold.ledger import events
 from wayhold.ledger.quoting import buying_order, loss_if_bought_now
 from wayhold.ledger.standing import PURCHASE_HORIZON, Standing
 from wayhold.trips.booking import Call
-from wayhold.trips.reservations import BOUGHT, DECISIONS, Reservation, State
+from wayhold.trips.reservations import BOUGHT, Concern, Reservation, State
 from wayhold.trips.trip import Status
 
 REQUOTE = dt.timedelta(hours=6)
@@ -74,11 +74,8 @@ def _turns(s: Standing) -> Iterator[Entry]:
     """The whole trip's moves, and its next purchase."""
     if s.phase == Status.BOOKED:
         yield Entry(s.ends, events.TripCompleted(after=s.seq))
-    deadline = s.deadline
-    if deadline is None or s.awaits_operator:
-        return
     # Purchases go one at a time, and none is replaced or undone while it may yet happen.
-    if any(r.state == State.CONFIRMING for r in s.wanted):
+    if not s.waits or s.awaits_operator or any(r.state == State.CONFIRMING for r in s.wanted):
         return
     unbought = [r for r in s.wanted if r.state != State.CONFIRMED]
     if s.phase == Status.CONFIRMING and not unbought:
@@ -86,25 +83,27 @@ def _turns(s: Standing) -> Iterator[Entry]:
         yield Entry(s.now, events.TripBooked(after=s.seq, total=total))
         return
     # A restored ledger may show a trip as waiting that has since been booked.
-    if s.reconciled or deadline > s.now or not any(r.outside for r in s.wanted):
-        yield Entry(deadline, events.TripExpired(after=s.seq))
-    if s.approved_loss is None or s.bar or any(_needs_checking(s, r) for r in unbought):
-        return
+    trusted = s.reconciled or not any(r.outside for r in s.wanted)
+    if (deadline := s.deadline) and (trusted or deadline > s.now):
+        yield Entry(deadline, events.TripExpired(after=s.seq, keep=tuple(r.id for r in s.begun)))
     if any(r.state in BOUGHT for r in s.dropped):
-        return
-    loss = loss_if_bought_now(s)
-    if s.over_budget:
+        return  # Its money is on the way back.
+    if s.over_budget and unbought:
         yield Entry(s.now, events.TripReopened(after=s.seq))
-    elif s.approved_loss < loss:
-        yield Entry(s.now, events.ApprovalLapsed(after=s.seq, worst_case_loss=loss))
-    else:
-        first = purchases(s)[0]
-        yield Entry(_retry(s, first.reservation), first)
+    elif s.approved_loss and s.waiting_since:
+        loss = loss_if_bought_now(s)
+        # A stray may be one of the very items that the approval would buy.
+        if s.approved_loss < loss or any(each.found > s.waiting_since for each in s.strays):
+            yield Entry(s.now, events.ApprovalLapsed(after=s.seq, worst_case_loss=loss))
+        elif not (s.bar or any(_needs_checking(s, r) for r in unbought)):
+            first = purchases(s)[0]
+            yield Entry(_retry(s, first.reservation), first)
 
 
 def _errand(s: Standing, r: Reservation) -> Entry | None:
     p = r.progress
-    if p.concern in DECISIONS:
+    asked_to_cancel = s.phase == Status.CANCELLED
+    if p.concern == Concern.UNAPPROVED and not asked_to_cancel:
         return None
     looked = p.trouble is not None and p.trouble.call == Call.LOOK_UP
     call = None
@@ -122,7 +121,8 @@ def _errand(s: Standing, r: Reservation) -> Entry | None:
             call = _settle(s, r) if looked else Call.LOOK_UP
         case State.CONFIRMED | State.CANCELLING if not r.wanted:
             # Unless the travellers asked for this, it may rest on a ledger that is out of date.
-            call = Call.CANCEL if s.reconciled or s.phase == Status.CANCELLED else None
+            gave_up = s.once_behind and s.phase in (Status.FAILED, Status.EXPIRED)
+            call = Call.CANCEL if asked_to_cancel or (s.reconciled and not gave_up) else None
         case State.CANCELLED if r.owed.minor:
             call = Call.LOOK_UP
     return Entry(_retry(s, r), Errand(r, call)) if call else None

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from wayhold.ledger import events
 from wayhold.ledger.booking import Desk
 from wayhold.ledger.database import Pool
 from wayhold.ledger.events import Body, Cause, Outcome
+from wayhold.ledger.keys import new_key
 from wayhold.ledger.transactions import Command, Receipt, Transactions
 from wayhold.ledger.words import Private, Words
 from wayhold.trips.bargain import Goals, Violation
@@ -109,15 +110,14 @@ class Round:
 
     async def settle(self, outcome: Outcome) -> Refusal | None:
         """Ends planning. A trip that isn't held lets go of everything in the same transaction."""
-        return (await self._run("outcome", outcome)).refusal
+        return (await self._run(outcome.type, outcome)).refusal
 
     async def _reserve(
         self, day: int, step: str, items: Sequence[Item], *, dry_run: bool = False
     ) -> Reserved | Refusal:
         mark = await self.transactions.mark()
         wanted = tuple(
-            events.NewReservation(id=UUID(mark + uuid4().hex[len(mark) :]), item=item)
-            for item in items
+            events.NewReservation(id=new_key(mark, self.trip), item=item) for item in items
         )
         receipt = await self.transactions.run(
             self._command(f"day-{day}/{step}", events.DayReserved(reservations=wanted), day),

@@ -7,6 +7,8 @@ from wayhold.ledger.database import Pool
 from wayhold.trips.value import Value
 
 RECENT_DECISIONS = 20
+TRY_AGAIN = "obstacle = NULL, tried = NULL"
+"""For a decision that may have cleared the reconciler's way."""
 
 
 class Decision(Value):
@@ -35,6 +37,10 @@ class Pass(Value):
     incarnation: str
     now: dt.datetime
     created: dt.datetime
+    first_tried: dt.datetime
+    """When the reconciler first met this incarnation."""
+    may_be_in_flight: bool
+    """A lost intent could be on its way to a supplier that would sell the item twice."""
     allowed: tuple[str, ...]
     compared: dict[str, dt.datetime]
 
@@ -60,7 +66,7 @@ class Controls:
         await self._decide("stopped = $4", decision, actor, reason, stopped)
 
     async def allow(self, supplier: str, allowed: bool, actor: str, reason: str) -> None:
-        change = "allowed = array_remove(allowed, $4::text) || $5::text[]"
+        change = f"allowed = array_remove(allowed, $4::text) || $5::text[], {TRY_AGAIN}"
         decision = f"{'allowed' if allowed else 'forbade'} purchases from {supplier}"
         await self._decide(change, decision, actor, reason, supplier, [supplier] * allowed)
 
@@ -70,8 +76,9 @@ class Controls:
 
     async def pass_is_due(self, every: dt.timedelta, retry: dt.timedelta) -> bool:
         due: bool = await self._pool.fetchval(
-            """SELECT tried_in IS DISTINCT FROM wayhold.incarnation() OR tried < now()
-                - CASE WHEN vouched = wayhold.incarnation() THEN $1::interval ELSE $2::interval END
+            """SELECT tried_in IS DISTINCT FROM wayhold.incarnation() OR tried IS NULL
+                OR tried < now() - CASE
+                    WHEN vouched = wayhold.incarnation() THEN $1::interval ELSE $2::interval END
             FROM wayhold.controls""",
             *(every, retry),
         )
@@ -81,21 +88,30 @@ class Controls:
         return Pass.model_validate_json(
             await self._pool.fetchval(
                 """SELECT json_build_object('incarnation', wayhold.incarnation(), 'now', now(),
-                    'created', created, 'allowed', allowed, 'compared', compared)
+                    'created', created, 'allowed', allowed, 'compared', compared,
+                    'first_tried',
+                    CASE WHEN tried_in = wayhold.incarnation() THEN first_tried ELSE now() END,
+                    'may_be_in_flight', (vouched <> wayhold.incarnation() AND EXISTS (
+                        SELECT FROM wayhold.trips t JOIN wayhold.reservations r ON r.trip = t.id
+                        WHERE t.status IN ('planning', 'held', 'confirming', 'needs_attention')
+                            AND r.supplier = ANY (allowed) AND r.wanted AND r.state = 'held'
+                            AND r.progress->'promises'->'deduplicates' = 'false')) IS TRUE)
                 FROM wayhold.controls"""
             )
         )
 
-    async def end_pass(self, began: Pass, compared: Sequence[str], obstacle: str | None) -> None:
+    async def end_pass(
+        self, began: Pass, compared: Sequence[str], obstacle: str | None, *, vouches: bool
+    ) -> None:
         """A pass that spans a restart doesn't count: its findings may have been rolled back."""
         await self._pool.execute(
             """UPDATE wayhold.controls SET tried = now(), tried_in = $1, obstacle = $4,
-                vouched = CASE WHEN $4::text IS NULL THEN $1 ELSE vouched END,
+                first_tried = $5, vouched = CASE WHEN $6 THEN $1 ELSE vouched END,
                 compared = compared || (
                     SELECT coalesce(jsonb_object_agg(name, $2::timestamptz), '{}')
                     FROM unnest($3::text[]) name)
             WHERE wayhold.incarnation() = $1""",
-            *(began.incarnation, began.now, compared, obstacle),
+            *(began.incarnation, began.now, compared, obstacle, began.first_tried, vouches),
         )
 
     async def _decide(

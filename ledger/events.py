@@ -148,7 +148,7 @@ class TripReopened(Move):
 
 
 class ApprovalLapsed(Move):
-    """With time, a failure halfway has come to cost more than was approved."""
+    """A failure halfway has come to cost more than was approved, or a stray has been found."""
 
     type: Literal["approval_lapsed"] = "approval_lapsed"
     worst_case_loss: Money
@@ -156,6 +156,8 @@ class ApprovalLapsed(Move):
 
 class TripExpired(Move, Releasing):
     type: Literal["trip_expired"] = "trip_expired"
+    keep: tuple[UUID, ...] = ()
+    """Purchases that have already begun."""
 
 
 class TripBooked(Move):

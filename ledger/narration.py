@@ -17,7 +17,8 @@ def narrate(event: events.Event) -> str:
             return "round started"
         case events.GoalsSet(goals=goals):
             route = " → ".join(city.name for city in (*goals.cities, goals.cities[0]))
-            return f"set goals for {_days(goals.rerun)}: {route}"
+            days = f"set goals for {_days(goals.rerun)}" if goals.rerun else "needs nothing new"
+            return f"{days}: {route}"
         case events.DayReserved(reservations=()):
             return "nothing to reserve"
         case events.DayReserved(reservations=made):
@@ -43,7 +44,7 @@ def narrate(event: events.Event) -> str:
         case events.TripApproved(version=version, total=total, worst_case_loss=loss):
             return f"approved version {version} at {total}, with a worst-case loss of {loss}"
         case events.ApprovalLapsed(worst_case_loss=loss):
-            return f"needs a new approval: the worst-case loss is now {loss}"
+            return f"needs a new approval, with a worst-case loss of {loss}"
         case events.TripReopened():
             return f"reopened, to be repaired as version {event.version + 1}"
         case events.TripBooked(total=total):
@@ -60,7 +61,8 @@ def narrate(event: events.Event) -> str:
             return f"{name}: about to {call}"
         case events.SupplierAnswered(name=name, call=call, said=said, progress=progress):
             concern = f"; needs attention ({progress.concern})" if progress.concern else ""
-            return f"{name}: {_answer(call, said)}{concern}"
+            changed = ", which changes its price or terms" * bool(body.item)
+            return f"{name}: {_answer(call, said)}{changed}{concern}"
         case events.OperatorResolved(name=name, ruling=ruling):
             amount = f", {ruling.amount}" if ruling.amount else ""
             return f"{name}: resolved as {ruling.finding}{amount}: {ruling.reason}"

@@ -4,13 +4,11 @@ import datetime as dt
 from collections.abc import Callable
 
 from wayhold.ledger.standing import HORIZON, PURCHASE_HORIZON, Standing
+from wayhold.trips.fees import CANCEL_HORIZON
 from wayhold.trips.money import Money
 from wayhold.trips.quotes import CancelQuote, Line, Quote
-from wayhold.trips.reservations import BOUGHT, Reservation, State
+from wayhold.trips.reservations import BOUGHT, Reservation
 from wayhold.trips.trip import TripItem
-
-CANCEL_HORIZON = dt.timedelta(minutes=5)
-"""A fee that falls due this soon is shown as due, since cancelling takes a moment."""
 
 
 def buying_order(s: Standing) -> list[Reservation]:
@@ -54,15 +52,16 @@ def quote(s: Standing) -> Quote:
         needs=tuple(sorted(needs)),
         has_details=s.has_details,
         unmet=trip.unmet,
+        strays=s.strays,
     )
 
 
 def cancel_quote(s: Standing) -> CancelQuote:
     """An approved trip goes on buying while its owner reads this, so all of it counts."""
-    begun = [r for r in s.wanted if r.state == State.CONFIRMED and s.opened < s.begins(r) <= s.now]
+    begun = s.begun
     lines = tuple(
         _line(s, r, s.now + CANCEL_HORIZON)
-        for r in s.wanted
+        for r in sorted(s.wanted, key=lambda r: r.item.starts)
         if (r.state in BOUGHT or s.approved_loss) and r not in begun
     )
     fees = s.sum(line.fee for line in lines)

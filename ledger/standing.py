@@ -15,6 +15,7 @@ from wayhold.trips.itinerary import Itinerary, as_they_happen
 from wayhold.trips.money import Money
 from wayhold.trips.offers import Kind, Stay
 from wayhold.trips.places import City
+from wayhold.trips.quotes import Stray
 from wayhold.trips.refusals import Bar
 from wayhold.trips.reservations import BOUGHT, DECISIONS, UNBOUGHT_ENDS, Reservation, State
 from wayhold.trips.trip import Day, Spending, Status, Trip, TripItem
@@ -51,6 +52,9 @@ class Standing(Value):
     has_details: bool
     bar: Annotated[Bar, Field(discriminator="reason")] | None
     reconciled: bool
+    once_behind: bool
+    """It has a purchase that the ledger had lost. Only a person may then have it undone."""
+    strays: tuple[Stray, ...]
     spent: Money
     """On purchases that are no longer wanted, until it comes back."""
     over_budget: bool
@@ -74,6 +78,11 @@ class Standing(Value):
         return self.approved_loss is not None or self.phase in (Status.BOOKED, Status.COMPLETED)
 
     @property
+    def waits(self) -> bool:
+        """For an approval, or for its purchases."""
+        return self.phase in (Status.HELD, Status.CONFIRMING)
+
+    @property
     def awaits_operator(self) -> bool:
         return any(each.progress.concern in DECISIONS for each in self.everything)
 
@@ -85,6 +94,17 @@ class Standing(Value):
 
     def begins(self, r: Reservation) -> dt.datetime:
         return fees.begins(r.item, self.zones[r.item.offer.city])
+
+    def starts(self, r: Reservation) -> dt.datetime | None:
+        """None where a historical inventory has sold what was over before it was asked for."""
+        starts = r.item.starts.replace(tzinfo=ZoneInfo(self.zones[r.item.offer.city]))
+        return starts.astimezone(dt.UTC) if starts > self.opened else None
+
+    @property
+    def begun(self) -> list[Reservation]:
+        """Purchases that it is too late to cancel."""
+        bought = (r for r in self.wanted if r.state == State.CONFIRMED)
+        return [r for r in bought if (starts := self.starts(r)) and starts <= self.now]
 
     def bought(self, r: Reservation) -> dt.datetime:
         """Now, for what is yet to be bought."""
@@ -99,13 +119,12 @@ class Standing(Value):
     @property
     def deadline(self) -> dt.datetime | None:
         """When the wait for an approval, or for its purchases, is over."""
-        if self.phase not in (Status.HELD, Status.CONFIRMING) or self.waiting_since is None:
+        if not (self.waits and self.waiting_since) or self.once_behind:
             return None
         limits = [self.waiting_since + dt.timedelta(seconds=self.asked.approval_seconds)]
         for each in self.wanted:
             if each.state not in BOUGHT:
-                # Only a historical inventory sells what had begun before it was asked for.
-                limits += [begins for begins in [self.begins(each)] if begins > self.opened]
+                limits += filter(None, [self.starts(each)])
             elif (free := self.free_until(each)) and free >= self.bought(each) + PURCHASE_HORIZON:
                 limits.append(free - CANCEL_MARGIN)
         return min(limits)

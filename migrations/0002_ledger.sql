@@ -119,9 +119,9 @@ CREATE TABLE wayhold.reservations (
     PRIMARY KEY (trip, id)
 );
 
--- For the reconciler and for operators, who know a reservation by its id alone.
+-- For the reconciler, which knows a reservation by its id alone.
 CREATE INDEX ON wayhold.reservations (id) WHERE supplier <> 'inventory';
-CREATE INDEX ON wayhold.reservations (id) WHERE progress->>'concern' IS NOT NULL;
+CREATE INDEX ON wayhold.reservations (trip) WHERE progress->'unasked' = 'true';
 
 -- An "-ing" state has an unknown outcome, so it keeps its capacity.
 CREATE FUNCTION wayhold.is_live(state text) RETURNS boolean LANGUAGE sql IMMUTABLE

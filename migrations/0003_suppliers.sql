@@ -15,6 +15,7 @@ CREATE TABLE wayhold.controls (
     tried timestamptz,
     tried_in text,
     obstacle text,
+    first_tried timestamptz,  -- in that incarnation
     -- By supplier, up to when its books have been compared.
     compared jsonb NOT NULL DEFAULT '{}'
 );
@@ -41,8 +42,12 @@ CREATE TABLE wayhold.strays (
     booking jsonb NOT NULL,
     found timestamptz NOT NULL DEFAULT now(),
     resolved boolean NOT NULL DEFAULT false,
+    stands boolean NOT NULL,  -- it has not been cancelled
+    trip text,                -- the one that its key was made for, if the ledger has that
     PRIMARY KEY (supplier, key, reference)
 );
+
+CREATE INDEX ON wayhold.strays (trip);
 
 -- A trip's notepad of outside suppliers' offers. It is emptied when the trip has no more use for it.
 CREATE TABLE wayhold.searches (

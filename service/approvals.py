@@ -7,6 +7,7 @@ from wayhold.ledger.standing import Standing
 from wayhold.trips.money import Money
 from wayhold.trips.quotes import CancelQuote, Quote
 from wayhold.trips.refusals import Fenced
+from wayhold.trips.reservations import BOUGHT
 from wayhold.trips.travellers import Party
 from wayhold.trips.trip import Status
 
@@ -60,9 +61,16 @@ class Approvals:
         self, trip: str, quoted: str, party: Party | None, *, accept_unmet: bool
     ) -> None:
         while not (s := await self._queries.standing(trip)).approved:
-            if s.phase == Status.PLANNING or (shown := quote(s)).id != quoted:
-                raise QuoteChanged(f"trip {trip} has changed since the quote {quoted[:20]!r}")
-            details = party or await self._queries.party(trip) or Party()
+            if s.phase == Status.PLANNING or not (shown := quote(s)).is_within(quoted):
+                raise QuoteChanged(
+                    f"{quoted[:40]!r} is not a current quote for trip {trip}, which is at"
+                    f" version {s.version}: `wayhold quote {trip}` shows what it costs now"
+                )
+            earlier = await self._queries.party(trip)
+            details = party or earlier or Party()
+            renamed = earlier and earlier.travellers and earlier.travellers != details.travellers
+            if renamed and any(each.state in BOUGHT for each in s.wanted):
+                raise Refused(f"part of trip {trip} is already bought, in other travellers' names")
             require_complete(shown, details, s.asked.request.travellers, accept_unmet=accept_unmet)
             desk = self._ledger.desk(trip, self._actor)
             refusal = await desk.approve(s, shown, details, accepts_unmet=accept_unmet)
@@ -76,8 +84,12 @@ class Approvals:
     async def cancel(self, trip: str, accept_fees: Money | None) -> None:
         while (s := await self._queries.standing(trip)).phase != Status.CANCELLED:
             shown = cancel_quote(s)
-            if (accept_fees or s.sum([])) < shown.fees:
-                raise QuoteChanged(f"cancelling trip {trip} now costs up to {shown.fees} in fees")
+            accepted = accept_fees or s.sum([])
+            if accepted.currency != shown.fees.currency or accepted < shown.fees:
+                raise QuoteChanged(
+                    f"cancelling trip {trip} costs up to {shown.fees} in fees,"
+                    f" and {accepted} was accepted"
+                )
             await self._ledger.desk(trip, self._actor).cancel(shown)
 
     async def erase(self, trip: str) -> None:

@@ -121,7 +121,8 @@ class Wayhold:
 
         The trip comes back `held` where it has changed in a way that needs a new approval.
         """
-        quoted = quote if isinstance(quote, str) else quote.id
+        quoted = quote if isinstance(quote, str) else Quote.model_validate(quote).id
+        party = None if party is None else Party.model_validate(party)
         await self._servers.patiently(
             partial(self._approvals.approve, trip, quoted, party, accept_unmet=accept_unmet)
         )
@@ -134,6 +135,7 @@ class Wayhold:
         self, trip: str, *, accept_fees: Money | None = None, wait: bool = True
     ) -> Trip:
         """Ends the trip, whatever it is doing. Raises `QuoteChanged` if that costs more in fees."""
+        accept_fees = None if accept_fees is None else Money.model_validate(accept_fees)
         await self._servers.patiently(partial(self._approvals.cancel, trip, accept_fees))
         return await self._carry_out(trip, wait)
 
@@ -258,7 +260,8 @@ def _trip_id(key: str | None) -> str:
 
 
 def _require_same(standing: Standing, said: str, objective: Objective) -> None:
-    if not standing.words or (standing.words.asked, standing.asked.objective) != (said, objective):
+    asked = standing.words.asked if standing.words else said  # Erased words can't be compared.
+    if (asked, standing.asked.objective) != (said, objective):
         raise KeyConflict(
             f"the key belongs to trip {standing.id}, which was opened with another request or"
             " objective: use a new key"

@@ -15,7 +15,7 @@ from wayhold.ledger.controls import Controls, SpendingControls
 from wayhold.ledger.queries import Queries
 from wayhold.ledger.schedule import Schedule
 from wayhold.service.servers import Servers, Unavailable
-from wayhold.service.settings import Settings, require_supplier_name
+from wayhold.service.settings import Settings, SettingsError, require_supplier_name
 from wayhold.trips import attention
 from wayhold.trips.attention import BadRuling, Case, Reason, Ruling
 
@@ -44,19 +44,29 @@ class Operator:
 
         If its case is still listed a little later, ask the supplier once more and rule again.
         """
-        if trip := await self._cases.flagged_trip(case):
-            desk, recorded = self._ledger.desk(trip, self._actor), None
-            while not recorded:
-                s = await self._queries.standing(trip)
-                r = s.reservation(case)
-                recorded = await desk.resolve(r, attention.rule(r, ruling, s.now), ruling)
-            await self._servers.wake(trip)
-            return not (recorded.reservation and recorded.reservation.progress.concern)
-        if any(stray.id == case for stray in await self._cases.strays()):
-            attention.require_fit("stray", ruling)
-            await self._cases.resolve_stray(case, ruling, self._actor)
+        found = await self.case(case)
+        assert found.id
+        if found.concern == "stray":
+            attention.require_fit(found.concern, ruling)
+            await self._cases.resolve_stray(found.id, ruling, self._actor)
+            await self._wake_unbarred()
             return True
-        raise BadRuling(f"{case} is no open case: `wayhold attention` lists those")
+        assert found.trip
+        assert found.key
+        desk, recorded = self._ledger.desk(found.trip, self._actor), None
+        while not recorded:
+            s = await self._queries.standing(found.trip)
+            if attention.case_id(r := s.reservation(found.key)) != found.id:
+                raise _not_open(case)
+            recorded = await desk.resolve(r, attention.rule(r, ruling, s.now), ruling)
+        await self._servers.wake(found.trip)
+        return not (recorded.reservation and recorded.reservation.progress.concern)
+
+    async def case(self, id: UUID) -> Case:
+        for case in await self.attention():
+            if case.id and str(case.id) == str(id):
+                return case
+        raise _not_open(id)
 
     async def spending(self) -> SpendingControls:
         return await self._servers.patiently(self._controls.read)
@@ -72,12 +82,18 @@ class Operator:
     async def allow(self, supplier: str, reason: str = "") -> None:
         """Turns on purchases from an outside supplier, by its name in the workers' settings."""
         require_supplier_name(supplier)
+        # Only with external servers can the workers know a supplier that this client doesn't.
+        known = self._settings.suppliers
+        if supplier not in known and not self._settings.external:
+            named = ", ".join(known) or "none"
+            raise SettingsError(f"{supplier} is not in WAYHOLD_SUPPLIERS, which names {named}")
         await self._controls.allow(supplier, True, self._actor, _why(reason))
         await self._wake_unbarred()
 
     async def forbid(self, supplier: str, reason: str = "") -> None:
         require_supplier_name(supplier)
         await self._controls.allow(supplier, False, self._actor, _why(reason))
+        await self._wake_unbarred()
 
     async def vouch(self, reason: str) -> None:
         """States that the ledger knows of every purchase, where the reconciler can't find out."""
@@ -116,3 +132,7 @@ class Operator:
 
 def _why(reason: str) -> str:
     return reason and TypeAdapter(Reason).validate_python(reason)
+
+
+def _not_open(case: UUID) -> BadRuling:
+    return BadRuling(f"{case} is no open case, or has changed: see `wayhold attention`")

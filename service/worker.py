@@ -4,7 +4,6 @@ import asyncio
 import gc
 import logging
 import signal
-import sys
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager
 from datetime import timedelta
@@ -121,8 +120,6 @@ async def serve(settings: Settings) -> None:
         )
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(name)s %(message)s")
     logging.getLogger("httpx").setLevel(logging.WARNING)  # It would log every request's URL.
-    async with outside_suppliers(settings):
-        pass  # A wrong option shows before the worker seems to be up.
     async with await open_pool(settings.database_url) as pool:
         await schema.require_current(pool)
         client = await temporal.connect(settings.temporal_address, external=True)
@@ -141,7 +138,4 @@ async def serve(settings: Settings) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        asyncio.run(serve(Settings.from_env()))
-    except SettingsError as error:
-        sys.exit(str(error))
+    asyncio.run(serve(Settings.from_env()))

@@ -24,7 +24,7 @@ _MAY_CHANGE = {
     *("price", "cancellation", "revision", "rating", "capacity", "allotment"),
     *("first_day", "last_day", "weekdays"),
 }
-"""With any other change, the offer is no longer what was reserved."""
+"""With any other change, the offer is no longer what was checked. The trip is then repaired."""
 
 
 class BuiltIn:
@@ -48,6 +48,7 @@ class BuiltIn:
         if (
             offer is None
             or offer.model_dump(exclude=_MAY_CHANGE) != item.offer.model_dump(exclude=_MAY_CHANGE)
+            or offer.rating < item.offer.rating
             or not all(map(offer.runs_on, item.dates))
         ):
             return Booking(key=order.key, found=Found.REFUSED)

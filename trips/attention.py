@@ -3,11 +3,10 @@
 import datetime as dt
 from enum import StrEnum
 from typing import Annotated, Literal
-from uuid import UUID
+from uuid import UUID, uuid5
 
 from pydantic import StringConstraints
 
-from wayhold.trips import steps
 from wayhold.trips.booking import Reference
 from wayhold.trips.money import Money
 from wayhold.trips.reservations import (
@@ -18,6 +17,7 @@ from wayhold.trips.reservations import (
     Reservation,
     State,
 )
+from wayhold.trips.trouble import again
 from wayhold.trips.value import Value
 
 Reason = Annotated[
@@ -44,22 +44,22 @@ class Ruling(Value):
 
 class Case(Value):
     id: UUID | None
-    """What `resolve` takes. None for a whole trip that no worker is moving."""
-    concern: Concern | Literal["stray", "overdue"]
+    """What `resolve` takes. It changes with the concern or the amount, so no ruling is stale.
+
+    None where there is nothing to rule on.
+    """
+    concern: Concern | Literal["stray", "unfinished", "unreconciled", "overdue"]
     trip: str | None
     supplier: str | None = None
     name: str | None = None
     key: UUID | None = None
     """The key under which the supplier was called."""
     reference: str | None = None
-    at_risk: Money | None
+    at_risk: Money | None = None
     since: dt.datetime
     deadline: dt.datetime | None = None
     """When waiting next costs something: a hold lapses, or cancelling gets dearer."""
-
-    @property
-    def explanation(self) -> str:
-        return EXPLANATIONS[self.concern]
+    note: str | None = None
 
 
 EXPLANATIONS: dict[str, str] = {
@@ -71,6 +71,9 @@ EXPLANATIONS: dict[str, str] = {
     Concern.OVERCHARGED: "the supplier charged more than was approved, or in another currency",
     Concern.UNAPPROVED: "the supplier has a purchase that the ledger never asked for",
     Concern.CANCELLED_BY_SUPPLIER: "the supplier cancelled the purchase",
+    Concern.UNEXPECTED_FEE: "cancelling cost a fee that nobody was shown",
+    "unfinished": "the ledger had lost some of its purchases: confirm the trip, or cancel it",
+    "unreconciled": "nothing is bought, expired or undone until the reconciler can finish",
     "stray": "the supplier has a purchase that no trip accounts for",
     "overdue": "no worker has moved the trip: see the workers' logs",
 }
@@ -84,12 +87,26 @@ FINDINGS: dict[str, tuple[Finding, ...]] = {
     Concern.UNAPPROVED: (Finding.ACCEPTED, Finding.CANCELLED),
     Concern.CANCELLED_BY_SUPPLIER: (Finding.ACCEPTED,),
     "stray": (Finding.ACCEPTED, Finding.CANCELLED),
-    "overdue": (),
+    Concern.UNEXPECTED_FEE: (Finding.ACCEPTED, Finding.CANCELLED),
 }
 
 
 class BadRuling(ValueError):
     """The ruling doesn't fit the case."""
+
+
+def case_id(r: Reservation) -> UUID:
+    return uuid5(r.id, f"{r.progress.concern} {r.item.price.minor} {r.owed.minor}")
+
+
+def note(r: Reservation) -> str | None:
+    if r.progress.concern == Concern.OVERCHARGED and r.wanted:
+        return "An unfinished trip that this takes over its budget is repaired, or else undone."
+    if r.progress.concern == Concern.UNAPPROVED and not r.wanted:
+        return "The trip no longer has this item, so accepting the purchase has it cancelled."
+    if r.progress.trouble and not r.progress.trouble.sent:
+        return "No call was sent. The worker's log says why: is the supplier in its settings?"
+    return None
 
 
 def require_fit(concern: str, ruling: Ruling) -> None:
@@ -99,8 +116,7 @@ def require_fit(concern: str, ruling: Ruling) -> None:
 
 
 def rule(r: Reservation, ruling: Ruling, now: dt.datetime) -> Reservation:
-    if r.progress.concern is None:
-        raise BadRuling(f"reservation {r.id} no longer needs attention: it is {r.state}")
+    assert r.progress.concern
     require_fit(r.progress.concern, ruling)
     price, amount = r.item.price, ruling.amount
     if amount and amount.currency != price.currency:
@@ -113,27 +129,27 @@ def rule(r: Reservation, ruling: Ruling, now: dt.datetime) -> Reservation:
         if r.is_resent:
             # Whatever the operator has learnt, a later request may be on its way. So this first
             # ruling only ends the resending, and has the key closed.
-            return steps.again(steps.moved(r, declined=True), now)
+            return again(r.moved(declined=True), now)
     if ruling.reference:
-        r = steps.moved(r, reference=ruling.reference, purchase=ruling.reference)
-    r = steps.moved(r, concern=None)
+        r = r.moved(reference=ruling.reference, purchase=ruling.reference)
+    r = r.moved(concern=None)
     if ruling.finding == Finding.ACCEPTED:
         return r
-    r = steps.moved(r, trouble=None, unanswered=0, pending=False)
+    r = r.moved(trouble=None, unanswered=0, pending=False)
     if ruling.finding == Finding.BOUGHT:
         if r.state == State.CANCELLED:
             raise BadRuling("the purchase has been cancelled: resolve it as cancelled")
         item = r.item.requoted(amount or price, r.item.offer.cancellation)
-        return steps.moved(r, State.CONFIRMED, item, checked=now, expires=None)
+        return r.moved(State.CONFIRMED, item, checked=now, expires=None)
     if ruling.finding == Finding.NOT_BOUGHT:
         if r.state == State.RELEASING:
-            return steps.moved(r, State.RELEASED)
+            return r.moved(State.RELEASED)
         held = r.progress.promises.holds
-        return steps.moved(r, State.HELD if held else State.REJECTED, loss=Loss.DECLINED)
+        return r.moved(State.HELD if held else State.REJECTED, loss=Loss.DECLINED)
     if amount is None or price < amount:
         raise BadRuling(f"give as the amount what has not come back, from 0 to {price}")
     loss = Loss.CANCELLED if r.wanted else r.progress.loss
-    return steps.moved(r, State.CANCELLED, fee=amount, refunded=price - amount, loss=loss)
+    return r.moved(State.CANCELLED, fee=amount, refunded=price - amount, loss=loss)
 
 
 def at_risk(r: Reservation) -> Money:

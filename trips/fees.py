@@ -10,6 +10,8 @@ from wayhold.trips.money import Money
 from wayhold.trips.offers import Cancellation
 
 LONGEST_NOTICE_HOURS = 24 * 366 * 100
+CANCEL_HORIZON = dt.timedelta(minutes=5)
+"""A fee that falls due this soon is shown as due, since cancelling takes a moment."""
 
 
 def begins(item: Item, zone: str) -> dt.datetime:

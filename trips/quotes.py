@@ -2,10 +2,11 @@
 
 import datetime as dt
 import hashlib
+import re
 
 from pydantic import computed_field
 
-from wayhold.trips.booking import Detail
+from wayhold.trips.booking import Booking, Detail
 from wayhold.trips.money import Money
 from wayhold.trips.trip import TripItem
 from wayhold.trips.value import Value
@@ -17,6 +18,14 @@ class Line(Value):
     """For cancelling it."""
     free_until: dt.datetime | None
     """None where cancelling is never free, or no terms are stated."""
+
+
+class Stray(Value):
+    """A purchase that was made for a trip, and that is none of its items."""
+
+    supplier: str
+    booking: Booking
+    found: dt.datetime
 
 
 class Quote(Value):
@@ -35,13 +44,23 @@ class Quote(Value):
     has_details: bool
     """An earlier approval's details are still stored, and are used unless others are given."""
     unmet: tuple[str, ...]
+    strays: tuple[Stray, ...]
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def id(self) -> str:
-        """Changes with the version, total and worst case. Worse terms make a new version."""
-        shown = f"{self.trip} {self.version} {self.total.minor} {self.worst_case_loss.minor}"
-        return hashlib.sha256(shown.encode()).hexdigest()[:12]
+        return self._id(self.worst_case_loss.minor)
+
+    def is_within(self, id: str) -> bool:
+        """Whether agreeing to that quote agrees to this. Anything dearer is a new version."""
+        loss = re.fullmatch(r"v[0-9]+-([0-9]{1,20})-\w+", id)
+        return bool(
+            loss and self.worst_case_loss.minor <= int(loss[1]) and id == self._id(int(loss[1]))
+        )
+
+    def _id(self, loss: int) -> str:
+        shown = f"{self.trip} {self.version} {loss} {len(self.strays)}"
+        return f"v{self.version}-{loss}-{hashlib.sha256(shown.encode()).hexdigest()[:8]}"
 
 
 class CancelQuote(Value):

@@ -1,6 +1,7 @@
 """An item with money and capacity set aside for it, and how far its supplier has got with it."""
 
 from enum import StrEnum
+from typing import Any
 from uuid import UUID
 
 from pydantic import AwareDatetime
@@ -56,11 +57,14 @@ class Concern(StrEnum):
     NOT_CANCELLED = "not_cancelled"
     REFUND_OWED = "refund_owed"
     OVERCHARGED = "overcharged"
+    UNEXPECTED_FEE = "unexpected_fee"
     UNAPPROVED = "unapproved"
     CANCELLED_BY_SUPPLIER = "cancelled_by_supplier"
 
 
-DECISIONS = frozenset({Concern.OVERCHARGED, Concern.UNAPPROVED, Concern.CANCELLED_BY_SUPPLIER})
+DECISIONS = frozenset(
+    {Concern.OVERCHARGED, Concern.UNEXPECTED_FEE, Concern.UNAPPROVED, Concern.CANCELLED_BY_SUPPLIER}
+)
 """These wait for an operator. The others go away once the supplier answers."""
 
 
@@ -72,6 +76,8 @@ class Trouble(Value):
     call: Call
     """The latest."""
     retry: AwareDatetime
+    sent: bool = False
+    """One of them may have reached the supplier."""
 
 
 class Progress(Value):
@@ -87,6 +93,8 @@ class Progress(Value):
     expires: AwareDatetime | None = None
     sent: bool = False
     """An intent to buy has been recorded."""
+    unasked: bool = False
+    """It was found bought with no such intent. The ledger has been behind, as after a restore."""
     unanswered: int = 0
     """Purchase requests that may yet take effect."""
     pending: bool = False
@@ -109,6 +117,13 @@ class Reservation(Value):
     """False once it is lost, or is to be released or cancelled."""
     step: int = 0
     progress: Progress = Progress()
+
+    def moved(
+        self, state: State | None = None, item: Item | None = None, **progress: Any
+    ) -> "Reservation":
+        changes = {"state": state or self.state, "item": item or self.item}
+        changed = self.progress.model_copy(update=progress)
+        return self.model_copy(update=changes | {"progress": changed})
 
     @property
     def outside(self) -> bool:

@@ -1,5 +1,7 @@
 """Why a request has no valid trip."""
 
+from collections.abc import Iterable
+
 from wayhold.trips.money import Money
 from wayhold.trips.request import Request
 from wayhold.trips.value import Value
@@ -23,3 +25,8 @@ class WhyNot(Value):
     """Alternatives: any one is enough."""
     minimum_budget: Money | None = None
     """Set where more money alone is one of the changes."""
+
+
+def summary(reason: str, changes: Iterable[Change]) -> str:
+    advice = ", or ".join(change.description for change in changes)
+    return f"{reason} {advice[0].upper()}{advice[1:]}." if advice else reason

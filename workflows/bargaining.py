@@ -54,6 +54,8 @@ async def _play(round: RoundRef) -> Verdict:
     if any(report.infeasible for report in reports):
         return Verdict.INVALID
     while (review := await quick(CHECK, round)).verdict == Verdict.UNHELD:
+        if workflow.info().is_continue_as_new_suggested():
+            return Verdict.SETTLED  # For this run. The next one keeps what is reserved.
         if review.pause:
             await workflow.sleep(min(review.pause, LONGEST_PAUSE_SECONDS))
         else:

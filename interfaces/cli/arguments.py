@@ -79,7 +79,12 @@ def parser() -> ArgumentParser:
 
 def _add_approval(confirm: ArgumentParser) -> None:
     add = confirm.add_argument
-    add("--quote", metavar="ID", help="approve this quote and no other, without being asked")
+    add(
+        "--quote",
+        type=_not_empty,
+        metavar="ID",
+        help="approve this quote and no other, without being asked",
+    )
     add("--accept-unmet", action="store_true", help="go without the wishes that weren't applied")
     name = '"First Last" or "Last, First"; once for each traveller'
     add("--traveller", action="append", default=[], metavar="NAME", help=name)
@@ -118,6 +123,12 @@ def _runs(command: ArgumentParser, run: str, *formats: str) -> ArgumentParser:
     if formats:
         command.add_argument("--format", choices=("text", *formats), default="text")
     return command
+
+
+def _not_empty(text: str) -> str:
+    if not text.strip():
+        raise ArgumentTypeError("is empty")
+    return text
 
 
 def _positive(text: str) -> int:

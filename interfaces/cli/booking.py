@@ -51,6 +51,10 @@ async def confirm(args: Namespace) -> Exit:
     _show(trip, args)
     if trip.status == Status.HELD:
         notice(f"The trip has changed, and needs a new approval: `wayhold confirm {trip.id}`.")
+    elif trip.approved and trip.status not in (Status.BOOKED, Status.COMPLETED):
+        notice(
+            f"The approval stands, and may yet be carried out: `wayhold cancel {trip.id}` ends it."
+        )
     return exit_for(trip, Status.CONFIRMING, Status.PLANNING) if args.no_wait else exit_for(trip)
 
 

@@ -106,7 +106,9 @@ def _mark(item: TripItem, trip: Trip) -> str:
     if item.state == State.CONFIRMED:
         code = item.code or item.reference
         return f" [booking {code}]" if code else " [bought]"
-    return "" if item.state.value == trip.status.value else f" [{item.state}]"
+    if item.state == State.HELD and trip.status == Status.HELD:
+        return ""
+    return f" [{item.state}{f', fee {item.fee}' if item.fee and item.fee.minor else ''}]"
 
 
 def _money(trip: Trip) -> Iterator[str]:

@@ -6,10 +6,13 @@ from wayhold import service
 from wayhold.interfaces.cli.output import Exit, notice, print_json, print_lines
 from wayhold.service import Settings, Wayhold
 from wayhold.service.stack.local import LocalStack
+from wayhold.service.suppliers import check_suppliers
 
 
 async def up(args: Namespace) -> Exit:
-    await LocalStack(Settings.from_env(), notice).up()
+    settings = Settings.from_env()
+    await check_suppliers(settings)
+    await LocalStack(settings, notice).up()
     return await status(args)
 
 

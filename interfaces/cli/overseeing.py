@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from wayhold.interfaces import wording
 from wayhold.interfaces.cli.output import Exit, notice, print_json, print_lines
-from wayhold.service import BadRuling, Case, Money, Ruling, SpendingControls, Wayhold
-from wayhold.trips.attention import FINDINGS
+from wayhold.service import Case, Money, Ruling, SpendingControls, Wayhold
+from wayhold.trips.attention import EXPLANATIONS, FINDINGS
 
 
 async def attention(args: Namespace) -> Exit:
@@ -23,9 +23,7 @@ async def attention(args: Namespace) -> Exit:
 
 async def resolve(args: Namespace) -> Exit:
     async with Wayhold.connect(notify=notice) as client:
-        case = next((c for c in await client.operator.attention() if c.id == args.case), None)
-        if case is None:
-            raise BadRuling(f"{args.case} is no open case: `wayhold attention` lists those")
+        case = await client.operator.case(args.case)
         amount = None
         if args.amount is not None and case.at_risk:
             amount = Money.of(args.amount, case.at_risk.currency)
@@ -70,7 +68,8 @@ async def reconcile(args: Namespace) -> Exit:
 
 def _case(case: Case) -> Iterator[str]:
     subject = " at ".join(filter(None, (case.name, case.supplier)))
-    yield f"{f'Trip {case.trip}' if case.trip else 'No trip'}: {case.explanation}."
+    nobody = "No trip" if case.id else "All trips"
+    yield f"{f'Trip {case.trip}' if case.trip else nobody}: {EXPLANATIONS[case.concern]}."
     if subject:
         yield f"  {subject}, key {case.key}, reference {case.reference or 'unknown'}"
     deadline = wording.moment(case.deadline) if case.deadline else "none"
@@ -78,6 +77,8 @@ def _case(case: Case) -> Iterator[str]:
         f"  At risk: {case.at_risk or 'unknown'}. Since {wording.moment(case.since)}."
         f" Next deadline: {deadline}."
     )
+    if case.note:
+        yield f"  {case.note}"
     if case.id:
         yield f"  wayhold resolve {case.id} --as {'|'.join(FINDINGS[case.concern])} --reason …"
 

@@ -21,6 +21,11 @@ def to_buy(quote: Quote) -> Iterator[str]:
         yield "Not applied: " + "; ".join(f'"{words}"' for words in quote.unmet)
     if any(line.item.offer.source == "sample" for line in quote.lines):
         yield "Sample offers are invented: buying one gets no real ticket, room or table."
+    for stray in quote.strays:
+        yield (
+            f"Warning: {stray.supplier} already has the purchase {stray.booking.reference}"
+            f" ({stray.booking.price}) for this trip. It may be one of these, and isn't counted."
+        )
     if quote.needs:
         yield f"The suppliers need the travellers' {' and '.join(quote.needs)}."
     until = f", good until {wording.moment(quote.deadline)} at the latest" if quote.deadline else ""
@@ -33,8 +38,8 @@ def to_cancel(quote: CancelQuote) -> Iterator[str]:
             yield _row(line, f"fee {line.fee}")
     for item in quote.begun:
         yield f"  {item.name.strip()} has begun, and is not cancelled."
-    if quote.lines:
-        yield f"Cancelling costs up to {quote.fees} in fees, and at least {quote.refund} is saved."
+    if quote.fees.minor:
+        yield f"Cancelling costs up to {quote.fees} in fees. The other {quote.refund} is not lost."
     else:
         yield "Cancelling costs nothing."
 

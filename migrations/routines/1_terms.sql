@@ -83,6 +83,10 @@ RETURN (
         SELECT min(name) FROM unnest(suppliers) name WHERE name <> ALL ('inventory'::text || allowed)
     ) s (off));
 
+-- The reconciler needs nobody, unless it has met an obstacle.
+CREATE OR REPLACE FUNCTION wayhold.lifts_itself(bar jsonb) RETURNS boolean LANGUAGE sql IMMUTABLE
+RETURN bar = '{"reason": "not_reconciled", "obstacle": null}';
+
 CREATE OR REPLACE FUNCTION wayhold.still_to_buy_from(of_trip text) RETURNS text[]
 LANGUAGE sql STABLE
 RETURN ARRAY(SELECT DISTINCT supplier FROM wayhold.reservations

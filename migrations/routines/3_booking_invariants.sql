@@ -26,8 +26,7 @@ BEGIN
     PERFORM wayhold.require((e.payload->>'accepts_unmet')::boolean OR asked.payload->'unmet' = '0', t)
     FROM wayhold.versions v JOIN wayhold.events asked ON (asked.trip, asked.seq) = (v.trip, v.asked)
     WHERE (v.trip, v.version) = (e.trip, t.version);
-    -- Reconciling takes moments and needs nobody, so an approval may wait for it.
-    IF bar->>'reason' <> 'not_reconciled' THEN
+    IF NOT wayhold.lifts_itself(bar) THEN
         PERFORM wayhold.require_no_bar(bar);
     END IF;
 END $$;

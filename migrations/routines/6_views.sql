@@ -9,11 +9,29 @@ BEGIN
     RETURN NULL;
 END $$;
 
+-- Trips with purchases that the ledger once didn't know of. Their travellers may think them booked.
+CREATE OR REPLACE VIEW wayhold.once_behind AS
+SELECT trip FROM wayhold.strays WHERE stands AND trip IS NOT NULL
+UNION ALL
+SELECT trip FROM wayhold.reservations WHERE progress->'unasked' = 'true' AND wayhold.is_bought(state);
+
+CREATE OR REPLACE VIEW wayhold.reconciliation AS
+SELECT (vouched = wayhold.incarnation()) IS TRUE AS reconciled,
+    CASE WHEN tried_in = wayhold.incarnation() AND vouched IS DISTINCT FROM tried_in THEN obstacle END
+        AS obstacle,
+    first_tried
+FROM wayhold.controls;
+
 CREATE OR REPLACE VIEW wayhold.heads AS
 SELECT id, status, round, seq, coalesce(due > now(), true) AS resting,
-    -- The reconciler lifts its own bar, unless it has met an obstacle.
-    status IN ('planning', 'cancelling') OR (status = 'confirming' AND coalesce(
-        wayhold.bar_of(t) = '{"reason": "not_reconciled", "obstacle": null}', true)) AS moving
+    CASE status
+        WHEN 'planning' THEN true
+        WHEN 'confirming' THEN coalesce(wayhold.lifts_itself(wayhold.bar_of(t)), true)
+        WHEN 'cancelling' THEN phase = 'cancelled' OR (
+            (SELECT obstacle IS NULL FROM wayhold.reconciliation)
+            AND NOT EXISTS (SELECT FROM wayhold.once_behind WHERE trip = t.id))
+        ELSE false
+    END AS moving
 FROM wayhold.trips t;
 
 CREATE OR REPLACE VIEW wayhold.standings (id, standing) AS
@@ -25,7 +43,10 @@ SELECT t.id, json_build_object(
     'cities', coalesce(planned.payload->'goals'->'cities', '[]'),
     'outcome', settled.payload || jsonb_build_object('type', settled.type),
     'approved_loss', approved.payload->'worst_case_loss', 'bar', wayhold.bar_of(t),
-    'reconciled', (SELECT (vouched = wayhold.incarnation()) IS TRUE FROM wayhold.controls),
+    'reconciled', (SELECT reconciled FROM wayhold.reconciliation),
+    'once_behind', EXISTS (SELECT FROM wayhold.once_behind WHERE trip = t.id),
+    'strays', ARRAY(SELECT json_build_object('supplier', supplier, 'booking', booking, 'found', found)
+        FROM wayhold.strays WHERE trip = t.id AND stands ORDER BY found),
     'has_details', EXISTS (SELECT FROM wayhold.private WHERE trip = t.id AND seq > v.asked),
     'spent', wayhold.money(v.fees, v.currency),
     'over_budget', (v.outlay > v.budget) IS TRUE OR EXISTS (

@@ -16,7 +16,7 @@ from wayhold.trips.notepad import Notepad
 from wayhold.trips.request import Request
 from wayhold.trips.rules import wishes
 from wayhold.trips.rules.rule import Wish
-from wayhold.trips.why_not import Change, WhyNot
+from wayhold.trips.why_not import Change, WhyNot, summary
 
 __all__ = ["MARGIN_DAYS", "explain"]
 
@@ -80,9 +80,8 @@ def _explain(
     else:
         conflicts = causes.causes(request, notepad, Work(to_find=_FOR_CAUSES))
         reason = f"No trip is possible: {'; '.join(conflicts)}."
-    advice = ", or ".join(change.description for change in changes)
     return WhyNot(
-        summary=f"{reason} {advice[0].upper()}{advice[1:]}." if advice else reason,
+        summary=summary(reason, changes),
         conflicts=tuple(conflicts),
         changes=tuple(changes),
         minimum_budget=minimum_budget,

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from wayhold.service.settings import Settings
+from wayhold.service.settings import Settings, SettingsError
 from wayhold.service.stack.errors import StackError
 from wayhold.service.stack.fingerprint import code_fingerprint
 from wayhold.service.stack.home import Home
@@ -18,6 +18,7 @@ from wayhold.service.stack.postgres import Postgres
 from wayhold.service.stack.programs import Programs
 from wayhold.service.stack.temporal import Temporal
 from wayhold.service.stack.worker import Worker
+from wayhold.service.suppliers import check_suppliers
 
 if TYPE_CHECKING:
     from wayhold.service.stack.status import StackStatus
@@ -146,7 +147,7 @@ class LocalStack:
                 await self._programs.install(self._notify)
                 await server.start()
                 started.append(name)
-        outdated = not self._staffed(code)
+        outdated = not self._staffed(code) and await self._worker_can_start(code)
         if outdated:
             await self._worker.daemon.stop()  # Older code must not meet a newer schema.
         if not self._migrated(code):
@@ -161,6 +162,18 @@ class LocalStack:
                 f"Started {names} in the background, in {self._home.path}. "
                 "`wayhold down` stops the local stack."
             )
+
+    async def _worker_can_start(self, code: str | None) -> bool:
+        """A mistyped option must not cost a working worker, or keep an operator from the ledger."""
+        try:
+            await check_suppliers(self._settings)
+        except SettingsError as error:
+            if code is None:
+                raise  # A trip is waiting, and there is no worker for it.
+            if self._notify:
+                self._notify(f"The worker was not started with these settings: {error}")
+            return False
+        return True
 
     async def _stop(self) -> list[str]:
         daemons = (self._worker.daemon, self._temporal.daemon, self._postgres.daemon)

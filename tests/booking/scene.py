@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from tests.standin.wares import FREE, INN, MUSEUM, PARTY, usd
 from tests.town import Town, request
+from wayhold.ledger.queries import Queries
 from wayhold.service import Ruling, SupplierSettings, narrate
 from wayhold.trips.offers import Cancellation
 
@@ -86,6 +87,14 @@ class Scene:
         except TimeoutError:
             history = "\n".join(map(narrate, await self.town.events(trip.id)))
             raise AssertionError(f"the trip never became {status}:\n{history}") from None
+
+    async def rests(self, trip):
+        """Returns once its workflow has done all that it will for now."""
+
+        async def look():
+            return (await Queries(self.town.pool).head(trip.id)).resting
+
+        await eventually(look)
 
     async def resolve(self, finding, amount=None):
         (case,) = await self.operator.attention()

@@ -6,7 +6,8 @@ from tests.booking.scene import HERON, KITES, LARK
 from tests.ledger.chain import assert_chained
 from tests.standin.faults import Fault
 from tests.standin.wares import FREE, PARTY, usd
-from wayhold.service import Incomplete, Party, QuoteChanged, Refused, Wayhold
+from tests.town import request
+from wayhold.service import Incomplete, Party, QuoteChanged, Refused, Traveller, Wayhold
 from wayhold.trips.offers import Cancellation
 
 
@@ -83,7 +84,8 @@ async def test_a_lower_price_is_covered_and_is_what_is_paid(stage):
     quote = await scene.client.quote(trip.id)
     await scene.reimport(out="180")
     await scene.standin.stock(LARK.model_copy(update={"price": usd(90), "cancellation": FREE}))
-    end = await scene.client.confirm(trip.id, quote, party=PARTY)
+    assert (await scene.client.quote(trip.id)).total == usd(500)
+    end = await scene.client.confirm(trip.id, quote.id, party=PARTY)
     assert (end.status, end.version, end.spending.paid) == ("booked", 1, usd(490))
 
 
@@ -97,6 +99,12 @@ async def test_a_price_that_rises_after_approval_is_never_paid_unasked(stage, ca
     # The check of every hold comes before the first purchase.
     assert asked.spending.paid == usd(0 if call == "extend" else 420)
     assert "inn" not in await scene.bought()
+    if call == "confirm":
+        other = Party(
+            travellers=[Traveller(first_name="Other", last_name="Name")], email=PARTY.email
+        )
+        with pytest.raises(Refused, match="other travellers' names"):
+            await scene.client.confirm(trip.id, await scene.client.quote(trip.id), party=other)
     end = await scene.confirm(trip)
     assert (end.status, await scene.bought()) == ("booked", ["inn", "museum"])
 
@@ -137,3 +145,11 @@ async def test_details_are_erased_and_the_history_stays_whole(stage):
         assert await pool.fetchval(found) == 0, table
     assert_chained(event.model_dump_json() for event in await scene.town.events(trip.id))
     assert (await scene.cancel(trip)).status == "cancelled"
+
+
+async def test_a_key_still_gives_its_trip_once_the_words_are_erased(stage):
+    scene = await stage()
+    asked = request(nights=1, currency="USD")
+    trip = await scene.client.plan(asked, key="order-7")
+    await scene.client.erase(trip.id)
+    assert (await scene.client.plan(asked, key="order-7")).id == trip.id

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.booking.scene import KITES, LARK
+from tests.standin import shop
 from tests.standin.faults import Fault
 from tests.standin.wares import usd
 from wayhold.service import BadRuling, QuoteChanged
@@ -90,3 +91,19 @@ async def test_an_operator_settles_a_cancellation_that_the_supplier_refuses(stag
     await scene.operator.reconcile()
     end = await scene.client.wait(trip.id)
     assert (end.status, end.spending.fees) == ("cancelled", usd(125))
+
+
+async def test_an_open_case_does_not_hold_up_a_cancellation(stage):
+    scene = await stage()
+    await scene.standin.script(Fault.OVERCHARGE, offer=KITES.id)
+    await scene.cancel(await scene.book())
+    await scene.standin.until(lambda books: not books.standing)
+
+
+async def test_a_fee_above_the_terms_is_reported(stage, monkeypatch):
+    scene = await stage()
+    trip = await scene.book()
+    monkeypatch.setattr(shop, "_fee", lambda purchase: purchase.amount)
+    assert (await scene.cancel(trip)).status == "needs_attention"
+    assert (await scene.resolve("accepted")).name == KITES.name
+    assert (await scene.client.wait(trip.id)).spending.fees == usd(140)

@@ -5,8 +5,7 @@ import pytest
 from tests.booking.scene import HERON, KITES, LARK, eventually
 from tests.standin.faults import Fault
 from tests.standin.wares import usd
-from wayhold.ledger.queries import Queries
-from wayhold.service import BadRuling
+from wayhold.service import BadRuling, Ruling
 
 
 @pytest.mark.parametrize("personality", ["holds", "careless-quotes"])
@@ -103,7 +102,7 @@ async def test_an_overcharge_past_the_budget_lets_nothing_more_be_bought(stage):
     await scene.standin.script(Fault.OVERCHARGE, offer=KITES.id, percent=50)
     trip = await scene.book(budget=usd(520))
     await scene.resolve("accepted")
-    assert (await scene.client.wait(trip.id)).status == "failed"
+    assert "more than the budget" in (await scene.client.wait(trip.id)).failure
     assert (await scene.sent(), await scene.bought()) == (0, [])
 
 
@@ -114,12 +113,8 @@ async def test_the_stop_switch_halts_a_trip_between_two_purchases(stage):
     await scene.standin.until(lambda books: books.purchases)
     await scene.operator.stop_spending("drill")
     await scene.standin.relent()
-
-    async def first_is_settled():
-        now = await scene.client.trip(trip.id)
-        return now.spending.paid.minor and (await Queries(scene.town.pool).head(trip.id)).resting
-
-    await eventually(first_is_settled)
+    await scene.standin.until(lambda books: books.calls[-1].answer.found == "confirmed")
+    await scene.rests(trip)
     halted = await scene.client.wait(trip.id)
     assert (halted.status, halted.spending.paid) == ("confirming", usd(20))
     assert "stopped all spending" in halted.waiting
@@ -142,3 +137,37 @@ async def test_a_ruling_cannot_overtake_a_purchase_that_is_still_being_resent(st
     await scene.standin.calm()
     assert (await scene.until(trip, "booked")).version == 1
     assert await scene.bought() == ["inn", "museum"]
+
+
+async def test_a_ruling_on_one_case_does_not_settle_a_later_one(stage):
+    scene = await stage("careless-quotes", patience_seconds=0.2)
+    await scene.standin.script(Fault.DELAY_REQUEST, on="confirm", offer=LARK.id)
+    await scene.book()
+    (doubt,) = await scene.operator.attention()
+    await scene.standin.script(Fault.OVERCHARGE, offer=LARK.id)
+    await scene.standin.relent()
+
+    async def overcharged():
+        return [c for c in await scene.operator.attention() if c.concern == "overcharged"]
+
+    await eventually(overcharged)
+    with pytest.raises(BadRuling, match="has changed"):
+        await scene.operator.resolve(doubt.id, Ruling(finding="bought", reason="they said so"))
+
+
+async def test_a_fee_for_a_purchase_that_was_ruled_out_is_reported_and_counted(stage):
+    scene = await stage("careless-quotes", patience_seconds=0.2)
+    await scene.standin.script(Fault.DELAY_REQUEST, on="confirm", offer=LARK.id)
+    trip = await scene.book(budget=usd(570))
+    await scene.standin.script(Fault.SELL_OUT, on="hold", offer=LARK.id)
+    await scene.resolve("not-bought")
+    await scene.until(trip, "held")
+    await scene.standin.relent(Fault.SELL_OUT)
+    await scene.standin.relent()
+    await scene.landed()
+    await scene.operator.reconcile()
+    await scene.until(trip, "needs_attention")
+    case = await scene.resolve("accepted")
+    assert (case.concern, case.at_risk) == ("unexpected_fee", usd(100))
+    # The hotel that replaced the inn no longer fits the budget.
+    await scene.until(trip, "failed")

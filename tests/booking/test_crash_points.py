@@ -77,10 +77,10 @@ async def test_a_crash_at_any_seam_ends_correctly(stage, adapter_paths, monkeypa
         async def finish(trip):
             doubts = 0
             while (now := await client.wait(trip.id)).status == "needs_attention":
-                (room,) = (item for item in now.items if item.concern == "in_doubt")
-                assert room.reservation not in {each.key for each in (await inns.books()).purchases}
+                (case,) = (c for c in await client.operator.attention() if c.trip == trip.id)
+                assert case.key not in {each.key for each in (await inns.books()).purchases}
                 ruling = Ruling(finding="not-bought", reason="not in the inn's books")
-                await client.operator.resolve(room.reservation, ruling)
+                await client.operator.resolve(case.id, ruling)
                 doubts += 1
             return now, doubts
 

@@ -6,7 +6,10 @@ import pytest
 
 from tests.booking.scene import HERON, KITES, LARK, eventually
 from tests.standin.faults import Fault
+from tests.standin.wares import PARTY
 from tests.town import request
+from wayhold.activities import retries
+from wayhold.ledger.notes import Notes
 from wayhold.service import Refused
 from wayhold.workflows import trip as trip_workflow
 
@@ -107,3 +110,28 @@ async def test_a_booked_trip_is_completed_once_it_is_over(stage):
     over = await scene.until(await scene.client.trip("past"), "completed")
     with pytest.raises(Refused, match="is over"):
         await scene.client.cancel(over.id)
+
+
+async def test_a_repair_that_cannot_even_start_ends_the_trip(stage, monkeypatch):
+    scene = await stage()
+    trip = await scene.plan()
+    monkeypatch.setattr(Notes, "fresh", None)
+    monkeypatch.setattr(retries, "TRIES_FOR_A_FAULT", 1)
+    await scene.reimport(out="210")
+    await scene.town.sweep()
+    assert "TypeError in search" in (await scene.until(trip, "failed")).failure
+
+
+async def test_a_rating_that_falls_below_a_hard_minimum_is_not_bought(stage):
+    scene = await stage()
+
+    async def rate(stars):
+        stays = scene.folder / "stays.csv"
+        stays.write_text(f"name,city,price,currency,rating\nOwl Inn,Austin,50,USD,{stars}")
+        await scene.client.import_inventory(scene.folder)
+
+    await rate(4.5)
+    trip = await scene.plan(min_rating=4)
+    quote = await scene.client.quote(trip.id)
+    await rate(1.5)
+    assert (await scene.client.confirm(trip.id, quote, party=PARTY)).status == "infeasible"

@@ -11,10 +11,11 @@ from tests.ledger.desk import item, usd
 from wayhold.trips import steps
 from wayhold.trips.booking import Booking, Call, Found, Promises
 from wayhold.trips.reservations import BOUGHT, Reservation, State
-from wayhold.trips.steps import Moment, Silence
+from wayhold.trips.steps import Silence
+from wayhold.trips.trouble import Moment
 
 NOW = dt.datetime(2030, 1, 1, tzinfo=dt.UTC)
-AT = Moment(NOW, dt.timedelta(minutes=15), dt.timedelta(minutes=15), approved=True)
+AT = Moment(NOW, dt.timedelta(minutes=15), dt.timedelta(minutes=15), True, NOW + dt.timedelta(30))
 PRICE = usd(100)
 
 
@@ -51,7 +52,7 @@ def test_no_order_of_events_frees_money_that_is_or_may_yet_be_spent(holds, dedup
     promises, ends = Promises(holds=holds, deduplicates=deduplicates), set()
     for seed in range(400):
         rng = random.Random(seed)
-        r = steps.moved(Reservation(id=uuid4(), item=item(LARK)), State.HELD, promises=promises)
+        r = Reservation(id=uuid4(), item=item(LARK)).moved(State.HELD, promises=promises)
         model, requests, replies, step = Model(r.id, promises, rng), [], [], 0
         for _ in range(25):
             roll, call = rng.random(), rng.choice([Call.CONFIRM, Call.LOOK_UP, Call.RELEASE])
@@ -101,7 +102,7 @@ def test_only_what_is_not_refundable_is_given_up_when_the_supplier_wont_cancel(o
 
 def test_a_code_and_a_higher_charge_are_recorded_after_the_purchase():
     r = Reservation(id=uuid4(), item=item(LARK), state=State.CONFIRMED)
-    r = steps.moved(r, sent=True)
+    r = r.moved(sent=True)
     for price, concern in ((100, None), (130, "overcharged")):
         said = Booking(key=r.id, found=Found.CONFIRMED, price=usd(price), code="DOOR-7")
         r = steps.answer(r, Call.LOOK_UP, said, AT, late=True)

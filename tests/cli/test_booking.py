@@ -56,6 +56,7 @@ async def test_yes_does_not_agree_to_a_price_that_has_only_just_risen(wayhold, t
         ran = await wayhold("confirm", trip, "--yes")
         assert (ran.status, "from $500 to $550" in ran.err) == (1, True)
         assert (await wayhold("confirm", trip, "--quote", old)).status == 1
+        assert (await wayhold("confirm", trip, "--quote", "", "--yes")).status == 2
         assert (await town.client.trip(trip)).status == "held"
         new = (await town.client.quote(trip)).id
         assert "Paid: $550." in (await wayhold("confirm", trip, "--quote", new)).out

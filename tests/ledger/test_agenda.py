@@ -51,7 +51,7 @@ async def test_a_half_bought_trip_expires_while_it_can_still_be_undone_for_nothi
 async def test_a_trip_never_waits_for_approval_past_its_start(till):
     s = await till.standing()
     assert s.deadline == s.waiting_since + 72 * HOUR
-    starts = s.begins(s.wanted[0])
+    starts = s.starts(s.wanted[0])
     assert s.model_copy(update={"waiting_since": starts - HOUR}).deadline == starts
 
 

@@ -12,11 +12,12 @@ from wayhold.trips.bargain import Goals
 from wayhold.trips.booking import Booking, Promises
 from wayhold.trips.places import City
 from wayhold.trips.travellers import Party
+from wayhold.trips.trouble import Moment
 
 CARELESS = Promises(holds=False, deduplicates=False)
 CAREFUL = Promises(holds=False, deduplicates=True)
 NOW = dt.datetime.now(dt.UTC)
-AT = steps.Moment(NOW, dt.timedelta(hours=1), dt.timedelta(hours=1), approved=True)
+AT = Moment(NOW, dt.timedelta(hours=1), dt.timedelta(hours=1), approved=True, begins=NOW)
 
 
 class Till:

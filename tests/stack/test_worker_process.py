@@ -11,7 +11,7 @@ from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
 
 import wayhold.service
 from tests.stack.rig import output_of
-from wayhold.service.settings import Settings
+from wayhold.service.settings import Settings, SettingsError, SupplierSettings
 from wayhold.service.stack import worker
 from wayhold.service.stack.daemon import alive
 from wayhold.service.stack.local import LocalStack, StackError
@@ -91,3 +91,18 @@ async def test_the_real_worker_polls_its_queue_and_stops_when_asked(rig, monkeyp
     await rig.stack.down()
     assert not alive(real)
     assert json.loads((rig.home / "run" / "worker.exit").read_text())["code"] == 0
+
+
+async def test_a_mistyped_supplier_costs_neither_the_worker_nor_the_stop_switch(rig):
+    working, notices = await rig.process("worker"), []
+    mistyped = replace(rig.settings, suppliers={"tours": SupplierSettings("otco")})
+    async with wayhold.service.Wayhold.connect(mistyped, notify=notices.append) as client:
+        await client.operator.stop_spending()
+        assert (await client.operator.spending()).stopped
+        with pytest.raises(SettingsError, match="which names tours"):
+            await client.operator.allow("tour")
+    assert "no adapter named 'otco'" in notices[0]
+    assert await rig.process("worker") == working
+    await rig.kill("worker")
+    with pytest.raises(SettingsError, match="otco"):
+        await LocalStack(mistyped).heal()
