@@ -39,8 +39,9 @@ async def main() -> None:
     step = parser.parse_args().trips // READINGS
 
     async def plan(number: int) -> Trip:
-        start = dt.date.today() + dt.timedelta(30 + number % 250)
-        city = ("Austin", "Dallas", "Houston", "Miami")[number // 250 % 4]
+        # The same 200 requests over and over, so that the cache of offers isn't what grows.
+        start = dt.date.today() + dt.timedelta(30 + number // 4 % 50)
+        city = ("Austin", "Dallas", "Houston", "Miami")[number % 4]
         trip = await wayhold.plan(f"Seattle to {city}, 1 night from {start}")
         assert isinstance(trip, Trip)
         return trip
