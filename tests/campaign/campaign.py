@@ -3,6 +3,7 @@
 import asyncio
 import os
 import re
+import time
 from collections import Counter
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, replace
@@ -86,7 +87,8 @@ async def run(trips, seed, workers, keep, home, say):
                 say("The storm is over")
                 for standin in standins.values():
                     await standin.calm()
-                await _settle(client, operator)
+                if not await _settle(client, operator):
+                    say(f"Not all has settled in {SETTLE_SECONDS} s")
                 for person in people:
                     person.cancel()
 
@@ -109,11 +111,19 @@ async def _weather(storm, travellers, start, say):
     async def take_turn(journey):
         async with room:
             start(journey.travel())
-            for moment in (journey.planned, journey.at_rest):
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(moment.wait(), TURN_SECONDS)
-                if moment is journey.planned:
-                    planned.release()
+            began = time.monotonic()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(journey.planned.wait(), TURN_SECONDS)
+            planned.release()
+            try:
+                left = began + TURN_SECONDS - time.monotonic()
+                await asyncio.wait_for(journey.at_rest.wait(), max(left, 0.1))
+                turns["late in a row"] = 0
+            except TimeoutError:
+                turns["late in a row"] += 1
+        if turns["late in a row"] == AT_ONCE:
+            errors = "".join(journey.diary.errors[:1])
+            raise RuntimeError(f"{AT_ONCE} trips in a row got nowhere: see the logs\n{errors}")
         turns["had"] += 1
         if turns["had"] % 50 == 0:
             say(f"{turns['had']} trips")
@@ -125,7 +135,7 @@ async def _weather(storm, travellers, start, say):
 
 
 async def _settle(client, operator):
-    """Whatever is unsettled when the time is up is the judge's to find."""
+    """False if the time runs out. What is unsettled then is the judge's to weigh."""
 
     async def all_is_quiet():
         busy = {trip.id async for trip in client.trips()}
@@ -138,6 +148,8 @@ async def _settle(client, operator):
             # A hold that landed after its trip had ended is found only by comparing the books.
             await client.operator.reconcile()
             await all_is_quiet()
+            return True
+    return False
 
 
 def _is_busy(trip, left_open):
@@ -151,8 +163,9 @@ def _is_busy(trip, left_open):
 
 def _errors_of(worker):
     yield from (f"a worker ended with status {code}: see {worker.log}" for code in worker.exits)
-    if failures := len(re.findall(r" ERROR .* activity failed", worker.log.read_text())):
-        yield f"{failures} activities failed: see {worker.log}"
+    failures = re.findall(r"ApplicationError: (\w+ in \w+): see the", worker.log.read_text())
+    for failure, count in Counter(failures).items():
+        yield f"{failure} ({count}): see {worker.log}"
 
 
 async def _keep_records(client, standins, evidence, folder):

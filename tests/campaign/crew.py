@@ -33,7 +33,7 @@ class Worker:
         """The status of each process that ended without being killed."""
         self._environment = environment
         self._process = None
-        self._frozen, self._started = asyncio.Event(), asyncio.Event()
+        self._halted, self._started = asyncio.Event(), asyncio.Event()
 
     async def keep_running(self):
         while True:
@@ -65,17 +65,15 @@ class Worker:
 
     async def freeze(self, seam, call, seconds):
         """False where it didn't pass the seam in time, and is frozen wherever it was."""
-        self._frozen.clear()
+        self._halted.clear()
         self._process.stdin.write(f"{seam} {call}\n".encode())
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._frozen.wait(), seconds)
-        if not self._frozen.is_set():
-            self._process.stdin.write(b"\n")
-            await asyncio.sleep(0.2)  # It may reach the seam before it has read that.
+            await asyncio.wait_for(self._halted.wait(), seconds)
         self._signal(signal.SIGSTOP)
-        return self._frozen.is_set()
+        return self._halted.is_set()
 
     def thaw(self):
+        self._process.stdin.write(b"\n")
         self._signal(signal.SIGCONT)
 
     def kill(self):
@@ -91,8 +89,8 @@ class Worker:
             match line.decode().split():
                 case ["started"]:
                     self._started.set()
-                case ["frozen"]:
-                    self._frozen.set()
+                case ["halted"]:
+                    self._halted.set()
                 case ["buying", key]:
                     self.buying[UUID(key)] += 1
                 case ["done", key]:

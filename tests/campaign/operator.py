@@ -70,7 +70,7 @@ class Operator:
                 return _ruling(Finding.NOT_BOUGHT)
             case Concern.IN_DOUBT, "confirmed":
                 return _ruling(Finding.BOUGHT, amount=sale.amount, reference=sale.reference)
-            case Concern.OVERCHARGED, "confirmed":
+            case (Concern.OVERCHARGED, "confirmed") | (Concern.UNEXPECTED_FEE, "cancelled"):
                 return _ruling(Finding.ACCEPTED)
             case Concern.NOT_CANCELLED | Concern.REFUND_OWED, "cancelled" if sale.cost == sale.fee:
                 return _ruling(Finding.CANCELLED, amount=sale.fee)

@@ -1,13 +1,12 @@
 """Wayhold's own worker, which the campaign can have freeze at a seam of a call to a supplier.
 
-On stdin, `SEAM CALL` makes it stop itself with SIGSTOP when it next passes there, and an empty
-line takes that back. On stdout it says `started` and `frozen`, and `buying KEY` and `done KEY`
-around each purchase.
+On stdin, `SEAM CALL` makes it halt there and wait for the campaign's SIGSTOP, and an empty line
+lets it go on. On stdout it says `started` and `halted`, and `buying KEY` and `done KEY` around each
+purchase.
 """
 
 import asyncio
 import os
-import signal
 import sys
 import threading
 
@@ -22,18 +21,19 @@ from wayhold.trips.booking import Call
 
 class Seams:
     def __init__(self):
-        self._armed = None
+        self._armed, self._let_go = None, threading.Event()
 
     def listen(self):
         for line in sys.stdin:
+            (self._let_go.clear if line.strip() else self._let_go.set)()
             self._armed = line.strip()
         os._exit(1)  # The campaign is gone.
 
     def passing(self, seam, call):
         if self._armed == f"{seam} {call}":
-            self._armed = None
-            print("frozen", flush=True)
-            signal.raise_signal(signal.SIGSTOP)
+            # A SIGSTOP of its own could come after the campaign's SIGCONT, and last for ever.
+            print("halted", flush=True)
+            self._let_go.wait()
 
     def install(seams):
         run, intend, make = Errands.run, Desk.intend, Directory.call
