@@ -104,8 +104,8 @@ def note(r: Reservation) -> str | None:
         return "An unfinished trip that this takes over its budget is repaired, or else undone."
     if r.progress.concern == Concern.UNAPPROVED and not r.wanted:
         return "The trip no longer has this item, so accepting the purchase has it cancelled."
-    if r.progress.trouble and not r.progress.trouble.sent:
-        return "No call was sent. The worker's log says why: is the supplier in its settings?"
+    if r.progress.trouble and r.progress.trouble.unsent:
+        return "Wayhold can't call the supplier just now. The worker's log says why."
     return None
 
 

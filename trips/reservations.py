@@ -76,8 +76,8 @@ class Trouble(Value):
     call: Call
     """The latest."""
     retry: AwareDatetime
-    sent: bool = False
-    """One of them may have reached the supplier."""
+    unsent: bool = False
+    """The latest answer was that a call could not be sent."""
 
 
 class Progress(Value):

@@ -74,7 +74,7 @@ def answer(
         settled = calm(r) if r.progress.loss and r.state != State.CONFIRMING else None
     else:
         settled = _unbought(r, call, said, at, late)
-    return settled or (r if late else troubled(r, call, at, sent=found != Silence.NOT_SENT))
+    return settled or (r if late else troubled(r, call, at, unsent=found == Silence.NOT_SENT))
 
 
 def _found(said: Booking | Silence) -> Found | Silence:

@@ -40,7 +40,7 @@ def has_lasted(trouble: Trouble | None, patience: dt.timedelta, now: dt.datetime
     return trouble is not None and trouble.tries >= FEWEST_TRIES and now - trouble.since >= patience
 
 
-def troubled(r: Reservation, call: Call, at: Moment, *, sent: bool) -> Reservation:
+def troubled(r: Reservation, call: Call, at: Moment, *, unsent: bool) -> Reservation:
     before = r.progress.trouble
     since, tries = (before.since, before.tries) if before else (at.now, 0)
     pause = min(FIRST_PAUSE * 2 ** min(tries, 20), LONGEST_PAUSE, 4 * at.patience)
@@ -50,8 +50,7 @@ def troubled(r: Reservation, call: Call, at: Moment, *, sent: bool) -> Reservati
     concern = r.progress.concern
     if concern not in DECISIONS:
         concern = _concern(r, at) if has_lasted(before, at.patience, at.now) else None
-    sent = sent or bool(before and before.sent)
-    trouble = Trouble(since=since, tries=tries + 1, call=call, retry=retry, sent=sent)
+    trouble = Trouble(since=since, tries=tries + 1, call=call, retry=retry, unsent=unsent)
     return r.moved(trouble=trouble, concern=concern)
 
 

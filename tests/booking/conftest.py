@@ -2,10 +2,11 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from tests.booking.scene import HERON, KITES, LARK, Scene, settings_for, write_flights
+from tests.booking.scene import HERON, KITES, LARK, Scene, write_flights
 from tests.standin.adapter import register
 from tests.standin.control import running
 from tests.town import assert_projections_add_up, visit
+from wayhold.service import SupplierSettings
 
 
 @pytest.fixture(scope="package", autouse=True)
@@ -22,11 +23,18 @@ async def stage(new_database, servers, tmp_path):
     async with AsyncExitStack() as stack:
 
         async def stage(
-            personality="holds", *, stays=(LARK, HERON), hold_seconds=600, worker=True, **settings
+            personality="holds",
+            *,
+            stays=(LARK, HERON),
+            hold_seconds=600,
+            reply_seconds=10,
+            worker=True,
+            **settings,
         ):
             standin = await stack.enter_async_context(running(personality))
             await standin.stock(*stays, KITES, hold_seconds=hold_seconds)
-            suppliers = {"acme": settings_for(standin, needs="names,email")}
+            options = standin.options(timeout=reply_seconds, needs="names,email")
+            suppliers = {"acme": SupplierSettings("standin", options)}
             town = await stack.enter_async_context(
                 visit(await new_database(), servers, suppliers=suppliers, **settings)
             )

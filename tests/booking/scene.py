@@ -11,13 +11,12 @@ from dataclasses import dataclass
 from tests.standin.wares import FREE, INN, MUSEUM, PARTY, usd
 from tests.town import Town, request
 from wayhold.ledger.queries import Queries
-from wayhold.service import Ruling, SupplierSettings, narrate
+from wayhold.service import Ruling, narrate
 from wayhold.trips.offers import Cancellation
 
 LARK = INN.model_copy(update={"cancellation": Cancellation(), "capacity": None})
 HERON = LARK.model_copy(update={"id": "heron", "name": "Heron Hotel", "price": usd(150)})
 KITES = MUSEUM.model_copy(update={"cancellation": FREE})
-TIMEOUT = 0.5
 
 
 def write_flights(folder, out="200", terms="free until 24 hours before", seats="", withdrawn="no"):
@@ -33,10 +32,6 @@ def write_flights(folder, out="200", terms="free until 24 hours before", seats="
     ]
     (folder / "transport.csv").write_text("\n".join(rows) + "\n")
     return folder
-
-
-def settings_for(standin, **options):
-    return SupplierSettings("standin", standin.options(timeout=TIMEOUT, **options))
 
 
 async def eventually(look, seconds=30):

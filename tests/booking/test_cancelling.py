@@ -26,7 +26,7 @@ async def test_fees_are_shown_first_and_stay_spent(stage):
 
 
 async def test_a_trip_is_cancelled_while_it_waits_for_a_hold(stage):
-    scene = await stage()
+    scene = await stage(reply_seconds=0.5)
     await scene.standin.script(Fault.DELAY_REQUEST, on="hold", offer=LARK.id)
     trip = await scene.plan(wait=False)
     await scene.standin.until(lambda books: len(books.received("hold")) == 2)
@@ -40,7 +40,7 @@ async def test_a_trip_is_cancelled_while_it_waits_for_a_hold(stage):
 
 @pytest.mark.parametrize("personality", ["holds", "careless-quotes"])
 async def test_a_trip_is_cancelled_while_a_purchase_is_in_doubt(stage, personality):
-    scene = await stage(personality)
+    scene = await stage(personality, reply_seconds=0.5)
     await scene.standin.script(Fault.DELAY_REQUEST, on="confirm", offer=KITES.id, times=None)
     trip = await scene.confirm(await scene.plan(), wait=False)
     await scene.standin.until(lambda books: books.received("confirm"))

@@ -17,7 +17,7 @@ async def test_a_lost_reply_is_looked_up_and_never_sent_again(stage, personality
 
 
 async def test_a_request_in_flight_is_sent_again_where_the_supplier_deduplicates(stage):
-    scene = await stage("quotes")
+    scene = await stage("quotes", reply_seconds=0.5)
     await scene.standin.script(Fault.DELAY_REQUEST, on="confirm", offer=LARK.id)
     assert (await scene.book()).status == "booked"
     await scene.standin.relent()
@@ -26,7 +26,7 @@ async def test_a_request_in_flight_is_sent_again_where_the_supplier_deduplicates
 
 
 async def test_not_found_proves_nothing_while_a_request_may_be_in_flight(stage):
-    scene = await stage("careless-quotes", patience_seconds=1)
+    scene = await stage("careless-quotes", patience_seconds=1, reply_seconds=0.5)
     await scene.standin.script(Fault.DELAY_REQUEST, on="confirm", offer=LARK.id)
     trip = await scene.book()
     assert (trip.status, trip.version, trip.spending.in_doubt) == ("needs_attention", 1, usd(100))
@@ -41,7 +41,7 @@ async def test_not_found_proves_nothing_while_a_request_may_be_in_flight(stage):
 
 
 async def test_a_purchase_that_lands_after_the_operator_ruled_it_out_is_undone(stage):
-    scene = await stage("careless-quotes", patience_seconds=0.5)
+    scene = await stage("careless-quotes", patience_seconds=0.5, reply_seconds=0.5)
     await scene.standin.script(Fault.DELAY_REQUEST, on="confirm", offer=KITES.id)
     trip = await scene.book()
     with pytest.raises(BadRuling, match="bought or not-bought"):
@@ -128,7 +128,7 @@ async def test_the_stop_switch_halts_a_trip_between_two_purchases(stage):
 
 
 async def test_a_ruling_cannot_overtake_a_purchase_that_is_still_being_resent(stage):
-    scene = await stage("quotes", patience_seconds=0.3)
+    scene = await stage("quotes", patience_seconds=0.3, reply_seconds=0.5)
     await scene.standin.script(Fault.DELAY_REQUEST, on="confirm", offer=LARK.id, times=None)
     trip = await scene.book()
     await scene.resolve("not-bought")
@@ -140,7 +140,7 @@ async def test_a_ruling_cannot_overtake_a_purchase_that_is_still_being_resent(st
 
 
 async def test_a_ruling_on_one_case_does_not_settle_a_later_one(stage):
-    scene = await stage("careless-quotes", patience_seconds=0.2)
+    scene = await stage("careless-quotes", patience_seconds=0.2, reply_seconds=0.5)
     await scene.standin.script(Fault.DELAY_REQUEST, on="confirm", offer=LARK.id)
     await scene.book()
     (doubt,) = await scene.operator.attention()
@@ -156,7 +156,7 @@ async def test_a_ruling_on_one_case_does_not_settle_a_later_one(stage):
 
 
 async def test_a_fee_for_a_purchase_that_was_ruled_out_is_reported_and_counted(stage):
-    scene = await stage("careless-quotes", patience_seconds=0.2)
+    scene = await stage("careless-quotes", patience_seconds=0.2, reply_seconds=0.5)
     await scene.standin.script(Fault.DELAY_REQUEST, on="confirm", offer=LARK.id)
     trip = await scene.book(budget=usd(570))
     await scene.standin.script(Fault.SELL_OUT, on="hold", offer=LARK.id)

@@ -93,7 +93,9 @@ async def test_what_was_bought_since_the_backup_goes_to_an_operator(stage, datab
     assert len((await scene.standin.books()).purchases) == 4
 
 
-async def test_a_trip_that_was_booked_since_the_backup_never_expires(stage, databases, servers):
+async def test_a_trip_that_was_booked_since_the_backup_is_never_undone_unasked(
+    stage, databases, servers
+):
     scene = await stage(stays=[LARK])
     trip = await scene.plan()
     backup = await back_up(scene, databases)
@@ -109,7 +111,18 @@ async def test_a_trip_that_was_booked_since_the_backup_never_expires(stage, data
         assert (now.status, now.deadline) == ("held", None)
         (case,) = await past.operator.attention()
         assert (case.concern, case.trip, case.at_risk) == ("unfinished", trip.id, usd(120))
-    assert await scene.bought() == ["inn", "museum"]
+        assert await scene.bought() == ["inn", "museum"]
+
+        # Nor is it undone when it turns out that the rest can't be had.
+        await past.reimport(withdrawn="yes")
+        await past.town.sweep()
+        await past.until(trip, "cancelling")
+        await past.rests(trip)
+        assert (await past.client.wait(trip.id)).spending.paid == usd(120)
+        assert [case.concern for case in await past.operator.attention()] == ["unfinished"]
+        assert (await past.client.cancel_quote(trip.id)).fees == usd(100)
+        assert (await past.cancel(trip)).status == "cancelled"
+    assert await scene.bought() == []
 
 
 async def backed_up_halfway(scene, databases):
