@@ -61,7 +61,7 @@ def is_barred(s: Standing) -> bool:
     if s.phase == Status.CONFIRMING:
         return s.bar is not None
     overdue = s.deadline is not None and s.deadline <= s.now
-    undoing = any(r.state in BOUGHT and not r.wanted for r in s.everything)
+    undoing = any(r.is_to_be_cancelled for r in s.everything)
     return not s.reconciled and (overdue or undoing)
 
 
@@ -86,7 +86,7 @@ def _turns(s: Standing) -> Iterator[Entry]:
     trusted = s.reconciled or not any(r.outside for r in s.wanted)
     if (deadline := s.deadline) and (trusted or deadline > s.now):
         yield Entry(deadline, events.TripExpired(after=s.seq, keep=tuple(r.id for r in s.begun)))
-    if any(r.state in BOUGHT for r in s.dropped):
+    if any(r.is_to_be_cancelled for r in s.dropped):
         return  # Its money is on the way back.
     if s.over_budget and unbought:
         yield Entry(s.now, events.TripReopened(after=s.seq))
@@ -119,7 +119,7 @@ def _errand(s: Standing, r: Reservation) -> Entry | None:
             return Entry(max(renewal, _retry(s, r)), Errand(r, Call.EXTEND)) if renewal else None
         case State.CONFIRMING:
             call = _settle(s, r) if looked else Call.LOOK_UP
-        case State.CONFIRMED | State.CANCELLING if not r.wanted:
+        case State.CONFIRMED | State.CANCELLING if r.is_to_be_cancelled:
             # Unless the travellers asked for this, it may rest on a ledger that is out of date.
             gave_up = s.once_behind and s.phase in (Status.FAILED, Status.EXPIRED)
             call = Call.CANCEL if asked_to_cancel or (s.reconciled and not gave_up) else None

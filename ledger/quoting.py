@@ -62,7 +62,8 @@ def cancel_quote(s: Standing) -> CancelQuote:
     lines = tuple(
         _line(s, r, s.now + CANCEL_HORIZON)
         for r in sorted(s.everything, key=lambda r: r.item.starts)
-        if (r.state in BOUGHT or (r.wanted and s.approved_loss)) and r not in begun
+        if r.is_to_be_cancelled
+        or (r.wanted and (r.state in BOUGHT or s.approved_loss) and r not in begun)
     )
     fees = s.sum(line.fee for line in lines)
     return CancelQuote(

@@ -48,7 +48,7 @@ CREATE TABLE wayhold.trips (
         'planning', 'held', 'confirming', 'booked', 'completed', 'infeasible', 'failed',
         'expired', 'cancelled')),
     flagged integer NOT NULL DEFAULT 0,  -- reservations that need an operator
-    undoing integer NOT NULL DEFAULT 0,  -- unwanted ones that still stand at a supplier
+    undoing integer NOT NULL DEFAULT 0,  -- unwanted ones that a supplier has yet to undo
     status text NOT NULL GENERATED ALWAYS AS (CASE
         WHEN flagged > 0 THEN 'needs_attention'
         WHEN undoing > 0 AND phase IN ('failed', 'expired', 'cancelled') THEN 'cancelling'

@@ -133,7 +133,7 @@ async def assert_projections_add_up(pool):
         elif state in ("confirming", "confirmed", "cancelling") or r["wanted"]:
             outlay[r["trip"]] += r["amount"]
         flagged[r["trip"]] += bool(progress.get("concern"))
-        undoing[r["trip"]] += live and not r["wanted"]
+        undoing[r["trip"]] += live and not (r["wanted"] or progress.get("forfeited"))
         for night in range(r["nights"] * (live and r["counted"])):
             taken[r["allotment"], r["date"] + dt.timedelta(night)] += r["units"]
     for id, *kept in trips:

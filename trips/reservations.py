@@ -101,6 +101,8 @@ class Progress(Value):
     """The supplier has the purchase, and is deciding."""
     declined: bool = False
     """The supplier has turned down a purchase request, or an operator has ruled it out."""
+    forfeited: bool = False
+    """It is unwanted and stands, since the supplier won't cancel it and would refund nothing."""
     fee: Money | None = None
     refunded: Money | None = None
     loss: Loss | None = None
@@ -133,6 +135,10 @@ class Reservation(Value):
     def unheld(self) -> bool:
         """Its supplier has yet to say whether the trip can have it."""
         return self.outside and self.state in (State.RESERVED, State.HOLDING)
+
+    @property
+    def is_to_be_cancelled(self) -> bool:
+        return self.state in BOUGHT and not (self.wanted or self.progress.forfeited)
 
     @property
     def is_resent(self) -> bool:

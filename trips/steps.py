@@ -119,10 +119,10 @@ def _expected_fee(r: Reservation, at: Moment) -> Money:
 
 def _forfeited(r: Reservation) -> Reservation | None:
     """Where a supplier won't cancel what it would not refund, an operator has nothing to win."""
-    trouble, price = r.progress.trouble, r.item.price
+    trouble = r.progress.trouble
     foreseen = r.item.offer.cancellation == Cancellation() and r.progress.loss is None
     if foreseen and trouble and trouble.tries >= FEWEST_TRIES:
-        return calm(r.moved(State.CANCELLED, fee=price, refunded=price * 0))
+        return calm(r.moved(forfeited=True))
     return None
 
 

@@ -25,7 +25,8 @@ BEGIN
         UPDATE wayhold.trips t SET flagged = t.flagged + d.flagged, undoing = t.undoing + d.undoing
         FROM (
             SELECT coalesce(sum(sign) FILTER (WHERE progress->>'concern' IS NOT NULL), 0),
-                coalesce(sum(sign) FILTER (WHERE NOT wanted AND wayhold.is_live(state)), 0)
+                coalesce(sum(sign) FILTER (WHERE NOT wanted AND wayhold.is_live(state)
+                    AND progress->'forfeited' IS DISTINCT FROM 'true'), 0)
             FROM moved
         ) d (flagged, undoing)
         WHERE t.id = e.trip AND (d.flagged, d.undoing) <> (0, 0)

@@ -107,3 +107,12 @@ async def test_a_fee_above_the_terms_is_reported(stage, monkeypatch):
     assert (await scene.cancel(trip)).status == "needs_attention"
     assert (await scene.resolve("accepted")).name == KITES.name
     assert (await scene.client.wait(trip.id)).spending.fees == usd(140)
+
+
+async def test_what_is_neither_refundable_nor_cancellable_stands_and_needs_nobody(stage):
+    scene = await stage()
+    trip = await scene.book()
+    await scene.standin.script(Fault.REFUSE_CANCEL, offer=LARK.id, times=None)
+    end = await scene.cancel(trip)
+    assert (end.status, end.spending.paid, end.spending.fees) == ("cancelled", usd(100), usd(20))
+    assert (await scene.bought(), await scene.operator.attention()) == (["inn"], [])

@@ -91,13 +91,13 @@ def test_a_fee_that_rises_does_not_write_off_a_refund():
     assert r.owed == usd(75)
 
 
-@pytest.mark.parametrize(("offer", "end"), [(LARK, State.CANCELLED), (KITES, State.CONFIRMED)])
-def test_only_what_is_not_refundable_is_given_up_when_the_supplier_wont_cancel(offer, end):
+@pytest.mark.parametrize(("offer", "given_up"), [(LARK, True), (KITES, False)])
+def test_only_what_is_not_refundable_is_given_up_when_the_supplier_wont_cancel(offer, given_up):
     r = Reservation(id=uuid4(), item=item(offer), state=State.CONFIRMED, wanted=False)
     for _ in range(3):
         r = steps.intend(r, Call.CANCEL, r.progress.promises, NOW)
         r = steps.answer(r, Call.CANCEL, Booking(key=r.id, found=Found.REFUSED), AT, late=False)
-    assert (r.state, r.progress.fee) == (end, PRICE if end == State.CANCELLED else None)
+    assert (r.state, r.is_to_be_cancelled) == (State.CONFIRMED, not given_up)
 
 
 def test_a_code_and_a_higher_charge_are_recorded_after_the_purchase():

@@ -10,8 +10,9 @@ from tests.campaign.market import slot_of
 from tests.campaign.travellers import Diary
 from tests.standin.books import Purchase
 from wayhold.service import Case, Money, Trip
+from wayhold.trips.booking import Found
 from wayhold.trips.itinerary import Item
-from wayhold.trips.offers import BUILT_IN
+from wayhold.trips.offers import BUILT_IN, Cancellation
 
 KEEP_TIME_OF_SALE = "ALTER TABLE wayhold.sales ADD sold timestamptz DEFAULT clock_timestamp()"
 """The built-in supplier's books keep only the time of the latest change."""
@@ -20,10 +21,18 @@ KEEP_TIME_OF_SALE = "ALTER TABLE wayhold.sales ADD sold timestamptz DEFAULT cloc
 class Sale(Purchase):
     supplier: str
     slot: str
+    cancels: list[Found | None] = []
+    """How the supplier answered each call to cancel it."""
 
     @property
     def stood_until(self):
         return None if self.stands else self.cancelled_at or self.changed
+
+    @property
+    def is_forfeit(self):
+        """Cancelling was tried in earnest, and would have brought nothing back."""
+        tried = len(self.cancels) >= 3 and Found.REFUSED in self.cancels
+        return tried and self.cancellation == Cancellation(free_hours=None, fee_percent=100)
 
     @property
     def overcharge(self):
@@ -71,8 +80,16 @@ async def gather(client, pool, standins, listed, diaries):
     sales, holds, faults = await _built_in_sales(pool, diaries), {}, Counter()
     for name, standin in standins.items():
         books = await standin.books()
+        cancels = defaultdict(list)
+        for call in books.received("cancel"):
+            cancels[call.key].append(call.answer and call.answer.found)
         sales += [
-            Sale(**dict(one), supplier=name, slot=slot_of(offers[name, one.offer]))
+            Sale(
+                **dict(one),
+                supplier=name,
+                slot=slot_of(offers[name, one.offer]),
+                cancels=cancels[one.key],
+            )
             for one in books.purchases
         ]
         holds |= {hold.key: name for hold in books.live_holds}

@@ -149,7 +149,7 @@ def _ending(sales, diary, trip):
         if sold.get(key) != item.price:
             yield Breach.NOT_BOOKED, f"{item.name} at {item.price} (key {key})"
     for sale in sales:
-        if sale.stands and sale.key not in kept:
+        if sale.stands and sale.key not in kept and not sale.is_forfeit:
             yield Breach.ORPHAN_PURCHASE, f"{sale} stands, and the trip is {trip.status}"
     if trip.status != Status.BOOKED:
         # A fee on an overcharge comes from the supplier's breach, which is judged apart.
