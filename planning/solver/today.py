@@ -3,8 +3,8 @@
 import datetime as dt
 from zoneinfo import ZoneInfo
 
-from wayhold.planning.solver.variants import day
 from wayhold.planning.solver.solve import Solution, solve
+from wayhold.planning.solver.variants import day
 from wayhold.trips.notepad import Notepad
 from wayhold.trips.request import Objective, Request, Window
 from wayhold.trips.why_not import Change, WhyNot, summary

@@ -162,5 +162,6 @@ def test_a_trip_that_is_too_late_for_today_is_offered_tomorrow_and_not_the_morni
     why = explain(request, offers)
     assert without_the_past(why, request, offers, now - dt.timedelta(9)) == why
     assert without_the_past(why, request, offers, now).summary == (
-        f"It is already 14:43 in {HOME}, and no trip that fits leaves later. Go from May 4 to May 6."
+        f"It is already 14:43 in {HOME}, and no trip that fits leaves later."
+        " Go from May 4 to May 6."
     )
