@@ -71,7 +71,12 @@ async def test_a_crash_at_any_seam_ends_correctly(stage, adapter_paths, monkeypa
             for trip in trips:
                 party = PARTY.model_copy(update={"email": f"{trip.id}@example.com"})
                 await client.confirm(trip.id, await client.quote(trip.id), party=party, wait=False)
-            frozen = dict([json.loads(await lines.readline()) for _ in trips])
+            frozen = {}
+            while len(frozen) < len(trips):
+                line = await lines.readline()
+                assert line, "the worker ended before every trip had frozen"
+                if line.startswith(b'["'):  # Temporal's SDK writes its warnings here too.
+                    frozen.update([json.loads(line)])
         assert [frozen[trip.id] for trip in trips] == seams
 
         async def finish(trip):
