@@ -53,7 +53,8 @@ class Controls:
         return SpendingControls.model_validate_json(
             await self._pool.fetchval(
                 """SELECT json_build_object('stopped', stopped, 'allowed', allowed, 'tried', tried,
-                    'reconciled', (vouched = wayhold.incarnation()) IS TRUE, 'obstacle', obstacle,
+                    'reconciled', (SELECT reconciled FROM wayhold.reconciliation),
+                    'obstacle', obstacle,
                     'decisions', ARRAY(SELECT to_jsonb(d) - 'number' FROM wayhold.decisions d
                         ORDER BY number DESC LIMIT $1))
                 FROM wayhold.controls""",

@@ -11,7 +11,7 @@ from pydantic import Field
 from wayhold.ledger.events import Outcome, TripFailed, TripHeld, TripInfeasible, TripOpened
 from wayhold.ledger.words import Words
 from wayhold.trips import clock, fees, timetable
-from wayhold.trips.itinerary import Itinerary, as_they_happen
+from wayhold.trips.itinerary import Itinerary, Stop, as_they_happen
 from wayhold.trips.money import Money
 from wayhold.trips.offers import Kind, Stay
 from wayhold.trips.places import City
@@ -177,18 +177,8 @@ class Standing(Value):
         )
 
     def _in_order(self) -> list[Reservation]:
-        """A stay that was kept while its legs changed takes its hours from the new ones."""
-        made = list(self.reservations)
-        request = self.asked.request
-        stops = Itinerary.of(request, {}, (each.item for each in made)).stops
-        for number, each in enumerate(made):
-            item = each.item
-            for stop in stops if isinstance(item.offer, Stay) else ():
-                if stop.city == item.offer.city and stop.first <= item.date < stop.last:
-                    assert isinstance(item.offer, Stay)
-                    timed = timetable.lodge(item.offer, item.date, item.nights, 1, stop)
-                    item = item.model_copy(update={"starts": timed.starts, "ends": timed.ends})
-                    made[number] = each.model_copy(update={"item": item})
+        stops = Itinerary.of(self.asked.request, {}, (r.item for r in self.reservations)).stops
+        made = [_retimed(each, stops) for each in self.reservations]
         order = as_they_happen([each.item for each in made])
         return sorted(made, key=lambda each: order(each.item))
 
@@ -202,3 +192,15 @@ class Standing(Value):
             fees=self.sum(r.progress.fee for r in self.everything if r.progress.fee),
             owed=self.sum(r.owed for r in self.everything if r.state == State.CANCELLED),
         )
+
+
+def _retimed(r: Reservation, stops: Iterable[Stop]) -> Reservation:
+    """A stay that was kept while its legs changed takes its hours from the new ones."""
+    item = r.item
+    if isinstance(item.offer, Stay):
+        for stop in stops:
+            if stop.city == item.offer.city and stop.first <= item.date < stop.last:
+                timed = timetable.lodge(item.offer, item.date, item.nights, 1, stop)
+                hours = {"starts": timed.starts, "ends": timed.ends}
+                return r.moved(item=item.model_copy(update=hours))
+    return r

@@ -7,11 +7,10 @@ import warnings
 from collections.abc import Awaitable, Callable, Sequence
 from itertools import takewhile
 from uuid import UUID, uuid4
-from zoneinfo import ZoneInfo
 
 from wayhold.suppliers.expectations import expect
 from wayhold.suppliers.supplier import CALL_SECONDS, Order, Query, Supplier, SupplierError
-from wayhold.trips import clock, timetable
+from wayhold.trips import clock, fees, timetable
 from wayhold.trips.booking import Booking, Found
 from wayhold.trips.itinerary import Item, Stop
 from wayhold.trips.offers import Leg, Offer, Stay
@@ -86,8 +85,8 @@ class Trial:
     def order(self, item: Item) -> Order:
         """Under a new key."""
         cities = (self.query.origin, *self.query.destinations)
-        zone = next(ZoneInfo(city.timezone) for city in cities if city.name == item.offer.city)
-        starts = item.starts.replace(tzinfo=zone)
+        zone = next(city.timezone for city in cities if city.name == item.offer.city)
+        starts = fees.begins(item, zone)
         order = Order(key=uuid4(), item=item, travellers=self.query.travellers, starts=starts)
         self._orders[order.key] = order
         return order

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from wayhold.interfaces.cli import itinerary, quotes
 from wayhold.interfaces.cli.output import (
     Exit,
+    carries_on,
     exit_for,
     notice,
     open_input,
@@ -103,13 +104,12 @@ async def _approve(client: Wayhold, seen: Trip, party: Party | None, args: Names
 async def _outcome(client: Wayhold, trip: str, args: Namespace) -> Trip:
     if args.no_wait:
         return await client.trip(trip)
-    carries_on = f"Trip {trip} carries on without this command: `wayhold show {trip}`."
-    slow = f"Waiting for a supplier. It is safe to stop waiting. {carries_on}"
+    slow = f"Waiting for a supplier. It is safe to stop waiting. {carries_on(trip)}"
     reminder = asyncio.get_running_loop().call_later(SLOW_SECONDS, notice, slow)
     try:
         return await client.wait(trip)
     except BaseException:
-        notice(carries_on)
+        notice(carries_on(trip))
         raise
     finally:
         reminder.cancel()

@@ -28,6 +28,10 @@ def exit_for(trip: Trip, *will_do: Status) -> Exit:
     return Exit.NO_TRIP if trip.status == Status.INFEASIBLE else Exit.FAILURE
 
 
+def carries_on(trip: str) -> str:
+    return f"Trip {trip} carries on without this command: `wayhold show {trip}`."
+
+
 def open_input(name: str) -> AbstractContextManager[BinaryIO]:
     return nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb")
 

@@ -8,6 +8,7 @@ from wayhold.interfaces import travelplanner
 from wayhold.interfaces.cli import itinerary
 from wayhold.interfaces.cli.output import (
     Exit,
+    carries_on,
     exit_for,
     notice,
     open_input,
@@ -59,7 +60,7 @@ async def _plan(asked: str | Request, args: Namespace) -> Trip | Unclear:
 
             return await follow(client, trip)
         except BaseException:
-            notice(f"Trip {trip.id} carries on without this command: `wayhold show {trip.id}`.")
+            notice(carries_on(trip.id))
             raise
 
 

@@ -69,17 +69,22 @@ RETURN extract(epoch FROM pg_postmaster_start_time()) || ' '
     || (SELECT oid FROM pg_database WHERE datname = current_database()) || ' '
     || pg_relation_filenode('wayhold.events');
 
+CREATE OR REPLACE VIEW wayhold.reconciliation AS
+SELECT (vouched = wayhold.incarnation()) IS TRUE AS reconciled,
+    CASE WHEN tried_in = wayhold.incarnation() AND vouched IS DISTINCT FROM tried_in THEN obstacle END
+        AS obstacle,
+    first_tried
+FROM wayhold.controls;
+
 -- What keeps a trip from buying, as a refusal's figures. Null if nothing does.
 CREATE OR REPLACE FUNCTION wayhold.bar(suppliers text[]) RETURNS jsonb LANGUAGE sql STABLE
 RETURN (
     SELECT CASE
         WHEN stopped THEN jsonb_build_object('reason', 'spending_stopped')
         WHEN off IS NOT NULL THEN jsonb_build_object('reason', 'supplier_off', 'supplier', off)
-        WHEN vouched IS DISTINCT FROM wayhold.incarnation() THEN jsonb_build_object(
-            'reason', 'not_reconciled',
-            'obstacle', CASE WHEN tried_in = wayhold.incarnation() THEN obstacle END)
+        WHEN NOT r.reconciled THEN jsonb_build_object('reason', 'not_reconciled', 'obstacle', r.obstacle)
     END
-    FROM wayhold.controls, LATERAL (
+    FROM wayhold.controls, wayhold.reconciliation r, LATERAL (
         SELECT min(name) FROM unnest(suppliers) name WHERE name <> ALL ('inventory'::text || allowed)
     ) s (off));
 

@@ -15,13 +15,6 @@ SELECT trip FROM wayhold.strays WHERE stands AND trip IS NOT NULL
 UNION ALL
 SELECT trip FROM wayhold.reservations WHERE progress->'unasked' = 'true' AND wayhold.is_bought(state);
 
-CREATE OR REPLACE VIEW wayhold.reconciliation AS
-SELECT (vouched = wayhold.incarnation()) IS TRUE AS reconciled,
-    CASE WHEN tried_in = wayhold.incarnation() AND vouched IS DISTINCT FROM tried_in THEN obstacle END
-        AS obstacle,
-    first_tried
-FROM wayhold.controls;
-
 CREATE OR REPLACE VIEW wayhold.heads AS
 SELECT id, status, round, seq, coalesce(due > now(), true) AS resting,
     CASE status

@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, groupby
+from itertools import groupby
 from typing import TypeVar
 
 from wayhold.planning.listing import listing
@@ -36,7 +36,7 @@ def left_out(request: Request, notepad: Notepad) -> Iterator[str]:
 
 def unlimited(notepad: Notepad) -> Notepad | None:
     """As if nothing could sell out, or None if nothing can."""
-    offers = chain(notepad.legs, notepad.stays, notepad.restaurants, notepad.attractions)
+    offers = notepad.offers
     if all(offer.capacity is None for offer in offers):
         return None
     return replace(

@@ -12,7 +12,7 @@ from wayhold.trips import clock
 from wayhold.trips.itinerary import Item, Itinerary
 from wayhold.trips.money import Money
 from wayhold.trips.notepad import Notepad
-from wayhold.trips.offers import Leg, Offer, Venue
+from wayhold.trips.offers import Leg, Venue
 from wayhold.trips.request import Objective, Request
 from wayhold.trips.rules.common_sense import OneItemASlot, OnItsTerms, TimeIsReal, on_time
 from wayhold.trips.rules.constraints import constraints
@@ -90,9 +90,7 @@ def _usable(item: Item, request: Request, notepad: Notepad) -> bool:
 def _on_sale(former: Sequence[Item], request: Request, notepad: Notepad) -> Iterator[Item]:
     """Those that the notepad still sells, on its terms."""
     party, ids = request.travellers, {item.offer.id for item in former}
-    kinds: tuple[Sequence[Offer], ...]
-    kinds = notepad.legs, notepad.stays, notepad.restaurants, notepad.attractions
-    offers = {offer.id: offer for kind in kinds for offer in kind if offer.id in ids}
+    offers = {offer.id: offer for offer in notepad.offers if offer.id in ids}
     for item in former:
         offer = offers.get(item.offer.id)
         if offer and all(notepad.has(offer, date, party) for date in item.dates):
