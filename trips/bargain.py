@@ -59,3 +59,5 @@ class Violation(Value):
 class Preference(Value):
     wish: str
     met: bool
+    extent: str | None = None
+    """How far the trip goes towards one that it doesn't meet, as in "3 of 4 times"."""

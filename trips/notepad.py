@@ -28,6 +28,10 @@ class Notepad:
     """Offers in these were left out."""
     silent: tuple[str, ...] = ()
     """Suppliers that didn't answer, so that they may have more than is here."""
+    closed: frozenset[tuple[str, dt.date]] = frozenset()
+    """Offers that a disruption has taken off sale, by id and date."""
+    now: dt.datetime | None = None
+    """Nothing new may start before this moment, which has a time zone. None: no time has passed."""
 
     @property
     def offers(self) -> list[Offer]:

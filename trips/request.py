@@ -59,6 +59,14 @@ class Cuisine(Value):
         return {"name": given} if isinstance(given, str) else given
 
 
+class Rated(Value):
+    """So many meals or sights with at least this rating."""
+
+    kind: Literal[Kind.MEAL, Kind.ATTRACTION] = Kind.MEAL
+    rating: Rating
+    times: int = Field(ge=1, le=3 * (MAX_NIGHTS + 1))
+
+
 class Window(Value):
     """Local times between which legs depart or arrive, on the date of their departure."""
 
@@ -106,6 +114,7 @@ class Wishes(Value):
     longest_drive_minutes: int | None = Field(default=None, ge=1, le=10**6)
     min_rating: Annotated[dict[Kind, Rating], BeforeValidator(_stays_and_meals)] = {}
     """In JSON, a bare number stands for stays and meals."""
+    rated: tuple[Rated, ...] = Field(default=(), max_length=MAX_LISTED)
 
     def amounts(self) -> list[Money]:
         return [money for money in (self.budget, self.nightly_cap, *self.caps.values()) if money]
@@ -115,7 +124,14 @@ class Wishes(Value):
         single = (self.budget, self.nightly_cap, self.room_type, self.longest_drive_minutes)
         listed = (
             *(self.caps, self.house_rules, self.cuisines, self.avoid_cuisines, self.banned_modes),
-            *(self.include, self.avoid, self.city_nights, self.windows, self.min_rating),
+            *(
+                self.include,
+                self.avoid,
+                self.city_nights,
+                self.windows,
+                self.min_rating,
+                self.rated,
+            ),
         )
         return sum(map(bool, (*single, self.required_modes, self.city_order))) + sum(
             map(len, listed)
