@@ -2,6 +2,8 @@
 
 from uuid import UUID
 
+from pydantic import AwareDatetime
+
 from wayhold.trips.clock import Slot
 from wayhold.trips.itinerary import Item, Itinerary
 from wayhold.trips.money import Money
@@ -37,13 +39,15 @@ class Goals(Value):
     proven: bool
     cities: tuple[City, ...]
     declares_full_days: bool
+    now: AwareDatetime | None = None
+    """The notepad's, so that the Checker excuses just what the solver did."""
 
     @property
     def items(self) -> list[Item]:
         return [item for goal in self.days for item in goal.items]
 
     def itinerary(self, request: Request, items: list[Item]) -> Itinerary:
-        return Itinerary.of(request, {city.name: city for city in self.cities}, items)
+        return Itinerary.of(request, {city.name: city for city in self.cities}, items, self.now)
 
     def constraints(self, request: Request) -> Constraints:
         return constraints(request, self.declares_full_days)

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -13,6 +13,7 @@ from wayhold.trips.clock import Slot
 from wayhold.trips.money import Money
 from wayhold.trips.offers import Cancellation, Kind, Leg, Offer
 from wayhold.trips.places import City
+from wayhold.trips.present import Present
 from wayhold.trips.request import Request
 from wayhold.trips.value import Value
 
@@ -48,6 +49,9 @@ class Item(Value):
         unit = Money(minor=each + bool(over), currency=price.currency)
         offer = self.offer.model_copy(update={"price": unit, "cancellation": cancellation})
         return self.model_copy(update={"offer": offer, "quoted": price if over else None})
+
+    def has_begun(self, present: Present) -> bool:
+        return self.starts < present.time_in(self.offer.city)
 
     @property
     def dates(self) -> list[dt.date]:
@@ -85,6 +89,10 @@ class Stop:
         """From when until when the travellers are here, in minutes from that date's midnight."""
         return clock.minute_of(date, self.free_from), clock.minute_of(date, self.free_until)
 
+    def still_ahead(self, present: Present) -> Self:
+        """The part of it in which something new can start."""
+        return replace(self, free_from=max(self.free_from, present.time_in(self.city)))
+
 
 @dataclass(frozen=True)
 class Itinerary:
@@ -93,11 +101,29 @@ class Itinerary:
     request: Request
     cities: Mapping[str, City]
     items: tuple[Item, ...]
+    now: dt.datetime | None = None
+    """What lies before this moment can't be mended, so the rules ask less of it."""
 
     @classmethod
-    def of(cls, request: Request, cities: Mapping[str, City], items: Iterable[Item]) -> Self:
+    def of(
+        cls,
+        request: Request,
+        cities: Mapping[str, City],
+        items: Iterable[Item],
+        now: dt.datetime | None = None,
+    ) -> Self:
         listed = list(items)
-        return cls(request, cities, tuple(sorted(listed, key=as_they_happen(listed))))
+        return cls(request, cities, tuple(sorted(listed, key=as_they_happen(listed))), now)
+
+    @property
+    def present(self) -> Present:
+        return Present(self.now, self.cities)
+
+    @cached_property
+    def ahead(self) -> list[Item]:
+        """The items that have not begun."""
+        present = self.present
+        return [item for item in self.items if not item.has_begun(present)]
 
     @cached_property
     def legs(self) -> list[tuple[Item, Leg]]:

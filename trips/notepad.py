@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from wayhold.trips.offers import Attraction, Leg, Offer, Restaurant, Stay, Terms
 from wayhold.trips.places import City
+from wayhold.trips.present import Present
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,10 @@ class Notepad:
     def offers(self) -> list[Offer]:
         return [*self.legs, *self.stays, *self.restaurants, *self.attractions]
 
+    @property
+    def present(self) -> Present:
+        return Present(self.now, self.cities)
+
     def holding(self, offers: Iterable[Offer]) -> Self:
         """With these offers in place of its own."""
         # By exact type, as isinstance on a pydantic model would be most of a warm search.
@@ -49,7 +54,9 @@ class Notepad:
         )
 
     def has(self, offer: Terms, date: dt.date, travellers: int) -> bool:
-        """Whether the offer runs on that date, with room for the party."""
+        """Whether the offer is on sale for that date, with room for the party."""
+        if self.closed and (offer.id, date) in self.closed:
+            return False
         return offer.runs_on(date) and (
             offer.capacity is None
             or self.taken.get((offer.id, date), 0) + offer.units(travellers) <= offer.capacity

@@ -7,6 +7,7 @@ from itertools import islice
 from wayhold.planning.listing import listing
 from wayhold.planning.solver import causes, variants
 from wayhold.planning.solver.easing import ease
+from wayhold.planning.solver.footing import Footing
 from wayhold.planning.solver.solve import NOTHING_FOUND, OutOfWork, Solution
 from wayhold.planning.solver.stock import TooLarge
 from wayhold.planning.solver.trials import Trials
@@ -30,7 +31,10 @@ _FOR_AN_EXTRA = TO_IMPROVE // 15
 
 
 def explain(
-    request: Request, notepad: Notepad, earliest: dt.date | None = None
+    request: Request,
+    notepad: Notepad,
+    earliest: dt.date | None = None,
+    footing: Footing | None = None,
 ) -> WhyNot | Solution | OutOfWork:
     """The notepad reaches `MARGIN_DAYS` either side. No suggestion starts before `earliest`.
 

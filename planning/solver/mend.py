@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from wayhold.planning.checker import violations
+from wayhold.planning.solver.footing import Footing
 from wayhold.planning.solver.pins import Claim, Pin, Standing
 from wayhold.planning.solver.solve import OutOfWork, Solution, Unsatisfiable, solve
 from wayhold.planning.solver.stock import destinations
 from wayhold.trips import clock
 from wayhold.trips.itinerary import Item, Itinerary
-from wayhold.trips.money import Money
 from wayhold.trips.notepad import Notepad
 from wayhold.trips.offers import Leg, Venue
 from wayhold.trips.request import Objective, Request
@@ -19,14 +19,7 @@ from wayhold.trips.rules.constraints import constraints
 
 
 def mend(
-    request: Request,
-    notepad: Notepad,
-    objective: Objective,
-    *,
-    fixed: Sequence[Item],
-    keep: Sequence[Item],
-    former: Sequence[Item] = (),
-    spent: Money,
+    request: Request, notepad: Notepad, objective: Objective, footing: Footing
 ) -> Solution | Unsatisfiable | OutOfWork:
     """A valid trip with all of `fixed`, within the hard budget less `spent`.
 
@@ -38,6 +31,7 @@ def mend(
     If `fixed` and `keep` are already a valid trip, all of them stay, and only the slots of
     `former` may gain a visit.
     """
+    fixed, keep, former, spent = footing.fixed, footing.keep, footing.former, footing.spent
     claims = dict.fromkeys(keep, Claim.KEPT) | dict.fromkeys(fixed, Claim.FIXED)
     given = Itinerary.of(request, notepad.cities, claims)
     # The solver counts bare minor units, so this sum is what refuses another currency.

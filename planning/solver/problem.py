@@ -17,7 +17,7 @@ from wayhold.trips.offers import Kind
 from wayhold.trips.places import fold
 from wayhold.trips.request import Window
 from wayhold.trips.rules import wishes
-from wayhold.trips.rules.rule import Filter, Wish
+from wayhold.trips.rules.rule import Counted, Filter, Wish
 
 
 class Row(NamedTuple):
@@ -76,8 +76,8 @@ class Problem:
                     self.floor = max(self.floor, -limit.minor * stock.step + stock.tie_floor - 1)
             case wishes.Cap(kind=kind, limit=limit):
                 self.rows.append(Row(stock.cost_of(kind), limit.minor, money=True))
-            case wishes.ServesCuisine(cuisine=cuisine, times=times):
-                self._at_least(times, stock.remember(wish, partial(self._serving, cuisine)))
+            case Counted():
+                self._at_least(wish.times, stock.counted(wish))
             case wishes.Include(place=place):
                 self._include(place)
             case wishes.CityOrder(cities=names):
@@ -112,12 +112,6 @@ class Problem:
                 visits[offer] = True
         if visits.any():
             self._at_least(int(visits.sum()), visits)
-
-    def _serving(self, cuisine: str) -> Flags:
-        meals = self.stock.span[Kind.MEAL]
-        serving = np.zeros(len(self.stock.offers), dtype=bool)
-        serving[meals] = [wishes.serves(offer, cuisine) for offer in self.stock.offers[meals]]
-        return serving
 
     def _at_least(self, times: int, offers: Flags) -> None:
         offers = offers & self._admitted

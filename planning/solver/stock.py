@@ -16,6 +16,7 @@ from wayhold.trips.itinerary import Item
 from wayhold.trips.notepad import Notepad
 from wayhold.trips.offers import Attraction, Kind, Leg, Offer, Restaurant, Stay
 from wayhold.trips.request import Objective, Region, Request
+from wayhold.trips.rules.rule import Counted
 
 T = TypeVar("T")
 
@@ -245,6 +246,15 @@ class Stock:
         if key not in self._remembered:
             self._remembered[key] = make()
         return cast(T, self._remembered[key])
+
+    def counted(self, wish: Counted) -> Flags:
+        """The offers that count towards it."""
+
+        def flags() -> Flags:
+            first = self.span[Kind.MEAL].start
+            return np.array([False] * first + list(map(wish.counts, self.offers[first:])), bool)
+
+        return self.remember(wish, flags)
 
     def of_kind(self, kind: Kind, among: Flags) -> Ints:
         """Indices, by city and then in the notepad's order."""

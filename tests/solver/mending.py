@@ -6,6 +6,7 @@ from dataclasses import replace
 from tests.solver.checks import sold_out, with_budget
 from tests.solver.oracle import Oracle, merit
 from wayhold.planning.checker import violations
+from wayhold.planning.solver.footing import Footing
 from wayhold.planning.solver.mend import mend
 from wayhold.planning.solver.solve import Solution, Unsatisfiable, solve
 from wayhold.trips import clock
@@ -114,9 +115,7 @@ class _Mender(Oracle):
 
 def mended(request, notepad, objective=Objective.BEST, fixed=(), keep=(), former=(), spent=0):
     """The repair, which must exist and keep every promise that needs no oracle."""
-    found = mend(
-        request, notepad, objective, fixed=fixed, keep=keep, former=former, spent=cents(spent)
-    )
+    found = mend(request, notepad, objective, Footing(cents(spent), fixed, keep, former))
     assert isinstance(found, Solution), found
     trip = found.itinerary
     assert trip.request == request
@@ -155,7 +154,7 @@ def equals_the_oracle(request, notepad, objective, fixed, keep, former, spent):
     ]
     if not ranks:
         standing = {"fixed": fixed, "keep": keep, "former": former, "spent": cents(spent)}
-        assert mend(request, notepad, objective, **standing) == Unsatisfiable()
+        assert mend(request, notepad, objective, Footing(**standing)) == Unsatisfiable()
         return "Unsatisfiable"
     found = mended(request, notepad, objective, fixed, keep, former, spent)
     assert found.proven

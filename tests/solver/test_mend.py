@@ -7,6 +7,7 @@ from tests.solver.mending import cents, mended, relisted
 from tests.solver.towns import ask, both_ways, leg, may, notepad, restaurant, sight, stay
 from tests.solver.worlds import HOME, usd
 from wayhold.planning.solver import solve as solving
+from wayhold.planning.solver.footing import Footing
 from wayhold.planning.solver.mend import mend
 from wayhold.planning.solver.search import Outcome
 from wayhold.planning.solver.solve import Unsatisfiable
@@ -31,9 +32,7 @@ def new(found, given):
 
 
 def refused(request, offers, fixed=(), keep=(), spent=0):
-    return (
-        mend(request, offers, BEST, fixed=fixed, keep=keep, spent=cents(spent)) == Unsatisfiable()
-    )
+    return mend(request, offers, BEST, Footing(cents(spent), fixed, keep)) == Unsatisfiable()
 
 
 @pytest.fixture
@@ -125,7 +124,7 @@ def test_money_spent_comes_off_the_budget_and_not_off_a_cap(town):
 def test_money_in_another_currency_is_an_error(town):
     trip, offers = town
     with pytest.raises(MixedCurrencies):
-        mend(trip.request, offers, BEST, fixed=[], keep=trip.items, spent=Money.of(0, "EUR"))
+        mend(trip.request, offers, BEST, Footing(Money.of(0, "EUR"), keep=trip.items))
 
 
 def test_a_held_stay_is_not_joined_to_more_nights_at_the_same_hotel(town):

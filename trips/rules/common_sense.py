@@ -71,8 +71,17 @@ class OnItsTerms(Rule):
         for item in trip.items:
             if not all(map(item.offer.runs_on, item.dates)):
                 yield Fault(item.date, f"{item.offer.name} is not offered on that date")
-            if item.units != item.offer.units(trip.request.travellers):
+            if not self._suits_the_party(item, trip):
                 yield Fault(item.date, f"{item.offer.name} is for another size of party")
+
+    @staticmethod
+    def _suits_the_party(item: Item, trip: Itinerary) -> bool:
+        """What has begun will do, unless it leaves someone without a bed for a night to come."""
+        needed = item.offer.units(trip.request.travellers)
+        if item.units == needed or not item.has_begun(trip.present):
+            return item.units == needed
+        slept = trip.present.is_over(item.offer.city, item.dates[-1], Slot.STAY)
+        return item.slot != Slot.STAY or item.units > needed or slept
 
 
 class BedEveryNight(Rule):
@@ -95,7 +104,8 @@ class BedEveryNight(Rule):
                 if not nights <= needed:
                     yield Fault(item.date, f"{item.offer.name} is not where the night is spent")
         for date, city in sorted(needed - booked):
-            yield Fault(date, f"the night in {city} has no stay")
+            if not trip.present.is_over(city, date, Slot.STAY):
+                yield Fault(date, f"the night in {city} has no stay")
 
 
 class MinimumNights(Rule):
@@ -105,7 +115,7 @@ class MinimumNights(Rule):
         return "each stay's minimum number of nights"
 
     def faults(self, trip: Itinerary) -> Iterator[Fault]:
-        for item in trip.items:
+        for item in trip.ahead:
             if isinstance(item.offer, Stay) and item.nights < item.offer.min_nights:
                 yield Fault(item.date, f"{item.offer.name} needs {item.offer.min_nights} nights")
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from wayhold.trips.itinerary import Itinerary
 from wayhold.trips.request import Request, Wishes
 from wayhold.trips.rules import wishes
-from wayhold.trips.rules.rule import Wish
+from wayhold.trips.rules.rule import Counted, Wish
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,12 @@ class Constraints:
 
     hard: tuple[Wish, ...]
     preferred: tuple[Wish, ...]
+
+    def fulfilment(self, trip: Itinerary) -> tuple[int, int]:
+        """How many preferences the trip meets, and its visits towards the counted ones left."""
+        unmet = [wish for wish in self.preferred if not wish.holds(trip)]
+        towards = sum(wish.count(trip) for wish in unmet if isinstance(wish, Counted))
+        return len(self.preferred) - len(unmet), towards
 
 
 def constraints(request: Request, declares_full_days: bool) -> Constraints:
@@ -36,6 +43,7 @@ def stated(asked: Wishes, origin: str) -> Iterator[Wish]:
         yield wishes.RoomType(asked.room_type)
     yield from (wishes.MinRating(*least) for least in sorted(asked.min_rating.items()))
     yield from (wishes.ServesCuisine(cuisine.name, cuisine.times) for cuisine in asked.cuisines)
+    yield from (wishes.WellRated(each.kind, each.rating, each.times) for each in asked.rated)
     yield from map(wishes.AvoidCuisine, asked.avoid_cuisines)
     yield from map(wishes.BannedMode, asked.banned_modes)
     if asked.required_modes:

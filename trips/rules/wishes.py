@@ -20,8 +20,9 @@ from wayhold.trips.offers import (
     Stay,
 )
 from wayhold.trips.places import fold
+from wayhold.trips.present import Present
 from wayhold.trips.request import RoomWish, Window
-from wayhold.trips.rules.rule import Fault, Filter, Wish
+from wayhold.trips.rules.rule import Counted, Fault, Filter, Wish, share
 
 KINDS = {
     Kind.TRANSPORT: "transport",
@@ -62,6 +63,16 @@ class Budget(Wish):
         if trip.cost() > self.limit:
             yield Fault(None, f"the trip costs {trip.cost()}, over {self.describe()}")
 
+    def extent(self, trip: Itinerary) -> str | None:
+        return _excess(trip.cost(), self.limit)
+
+    def implies(self, other: Wish) -> bool:
+        return isinstance(other, Budget) and self.limit <= other.limit
+
+
+def _excess(cost: Money, limit: Money) -> str | None:
+    return f"{cost - limit} over" if cost > limit else None
+
 
 @dataclass(frozen=True)
 class Cap(Wish):
@@ -79,6 +90,12 @@ class Cap(Wish):
         if trip.cost(self.kind) > self.limit:
             yield Fault(None, f"{trip.cost(self.kind)} goes against: {self.describe()}")
 
+    def extent(self, trip: Itinerary) -> str | None:
+        return _excess(trip.cost(self.kind), self.limit)
+
+    def implies(self, other: Wish) -> bool:
+        return isinstance(other, Cap) and self.kind == other.kind and self.limit <= other.limit
+
 
 @dataclass(frozen=True)
 class NightlyCap(Filter):
@@ -93,6 +110,9 @@ class NightlyCap(Filter):
 
     def admits(self, offer: Offer) -> bool:
         return not isinstance(offer, Stay) or offer.price <= self.limit
+
+    def implies(self, other: Wish) -> bool:
+        return isinstance(other, NightlyCap) and self.limit <= other.limit
 
 
 @dataclass(frozen=True)
@@ -130,6 +150,10 @@ class RoomType(Filter):
             return offer.room != Room.SHARED
         return offer.room.value == self.wanted.value
 
+    def implies(self, other: Wish) -> bool:
+        unshared = self.wanted != RoomWish.SHARED
+        return other == self or (unshared and other == RoomType(RoomWish.NOT_SHARED))
+
 
 @dataclass(frozen=True)
 class MinRating(Filter):
@@ -148,9 +172,14 @@ class MinRating(Filter):
     def admits(self, offer: Offer) -> bool:
         return offer.kind != self.kind or offer.rating >= self.rating
 
+    def implies(self, other: Wish) -> bool:
+        if not isinstance(other, MinRating):
+            return False
+        return self.kind == other.kind and self.rating >= other.rating
+
 
 @dataclass(frozen=True)
-class ServesCuisine(Wish):
+class ServesCuisine(Counted):
     name = "cuisine"
     cuisine: str
     times: int = 1
@@ -162,10 +191,44 @@ class ServesCuisine(Wish):
     def waiver(self) -> str:
         return f"do without {self.describe()}"
 
+    def counts(self, offer: Offer) -> bool:
+        return serves(offer, self.cuisine)
+
     def faults(self, trip: Itinerary) -> Iterator[Fault]:
-        served = sum(serves(item.offer, self.cuisine) for item in trip.items)
-        if served < self.times:
+        if (served := self.count(trip)) < self.times:
             yield Fault(None, f"{self.cuisine} food is served {served} of {self.times} times")
+
+    def implies(self, other: Wish) -> bool:
+        if not isinstance(other, ServesCuisine):
+            return False
+        return fold(self.cuisine) == fold(other.cuisine) and self.times >= other.times
+
+
+@dataclass(frozen=True)
+class WellRated(Counted):
+    name = "rated"
+    kind: Kind
+    rating: Decimal
+    times: int
+
+    def describe(self) -> str:
+        visits = f"at least {self.times} {KINDS[self.kind]}"
+        return f"{visits if self.times > 1 else f'one {self.kind}'} rated {self.rating} or more"
+
+    def waiver(self) -> str:
+        return f"do without {self.describe()}"
+
+    def counts(self, offer: Offer) -> bool:
+        return offer.kind == self.kind and offer.rating >= self.rating
+
+    def faults(self, trip: Itinerary) -> Iterator[Fault]:
+        if (count := self.count(trip)) < self.times:
+            yield Fault(None, f"the trip has {count}, and needs {self.describe()}")
+
+    def implies(self, other: Wish) -> bool:
+        if not isinstance(other, WellRated):
+            return False
+        return self.kind == other.kind and self.rating >= other.rating and self.times >= other.times
 
 
 @dataclass(frozen=True)
@@ -217,6 +280,13 @@ class RequiredModes(Filter):
             return True
         return offer.mode in self.modes
 
+    def extent(self, trip: Itinerary) -> str | None:
+        ends = [leg for _, leg in trip.legs if self.origin in (leg.city, leg.to)]
+        return None if self.holds(trip) else share(sum(map(self.admits, ends)), len(ends), "legs")
+
+    def implies(self, other: Wish) -> bool:
+        return isinstance(other, RequiredModes) and set(self.modes) <= set(other.modes)
+
 
 @dataclass(frozen=True)
 class LongestDrive(Filter):
@@ -233,6 +303,9 @@ class LongestDrive(Filter):
         if not isinstance(offer, Leg) or offer.mode not in ROAD_MODES:
             return True
         return offer.minutes <= self.minutes
+
+    def implies(self, other: Wish) -> bool:
+        return isinstance(other, LongestDrive) and self.minutes <= other.minutes
 
 
 @dataclass(frozen=True)
@@ -265,6 +338,9 @@ class Avoid(Filter):
     def admits(self, offer: Offer) -> bool:
         return not is_place(offer, self.place)
 
+    def extent(self, trip: Itinerary) -> None:
+        return None
+
 
 @dataclass(frozen=True)
 class CityOrder(Wish):
@@ -283,6 +359,11 @@ class CityOrder(Wish):
         if tuple(stop.city for stop in trip.stops if stop.city in self.cities) != self.cities:
             yield Fault(None, f"the route is not {self.describe()}")
 
+    def implies(self, other: Wish) -> bool:
+        if not isinstance(other, CityOrder):
+            return False
+        return tuple(city for city in self.cities if city in other.cities) == other.cities
+
 
 @dataclass(frozen=True)
 class CityNights(Wish):
@@ -299,6 +380,12 @@ class CityNights(Wish):
     def faults(self, trip: Itinerary) -> Iterator[Fault]:
         if not any((stop.city, stop.nights) == (self.city, self.nights) for stop in trip.stops):
             yield Fault(None, f"the trip does not have {self.describe()}")
+
+    def extent(self, trip: Itinerary) -> str | None:
+        nights = sum(stop.nights for stop in trip.stops if stop.city == self.city)
+        if nights > self.nights:
+            return f"{nights} nights, not {self.nights}"
+        return share(nights, self.nights, "nights")
 
 
 @dataclass(frozen=True)
@@ -323,19 +410,37 @@ class TravelWindow(Wish):
     def allows(self, leg: Leg, departs: int, arrives: int) -> bool:
         """Times count from the departure date, so an overnight arrival misses any latest time."""
         window = self.window
-        end = {"every": self.origin, "outbound": leg.city, "return": leg.to}[window.legs]
-        if end != self.origin:
+        if not self._binds(leg):
             return True
         minute = departs if window.event == "departs" else arrives
         return (window.earliest is None or minute >= _minutes(window.earliest)) and (
             window.latest is None or minute <= _minutes(window.latest)
         )
 
+    def _binds(self, leg: Leg) -> bool:
+        ends = {"every": self.origin, "outbound": leg.city, "return": leg.to}
+        return ends[self.window.legs] == self.origin
+
     def faults(self, trip: Itinerary) -> Iterator[Fault]:
         for item, leg in trip.legs:
             times = (clock.minute_of(item.date, moment) for moment in (item.starts, item.ends))
-            if not self.allows(leg, *times):
+            if not self.allows(leg, *times) and not item.has_begun(trip.present):
                 yield Fault(item.date, f"{leg.name} goes against: {self.describe()}")
+
+    def extent(self, trip: Itinerary) -> str | None:
+        legs = sum(self._binds(item.offer) for item in trip.ahead if isinstance(item.offer, Leg))
+        return share(legs - len(list(self.faults(trip))), legs, "legs")
+
+    def implies(self, other: Wish) -> bool:
+        if not isinstance(other, TravelWindow):
+            return False
+        mine, theirs = self.window, other.window
+        return (
+            mine.event == theirs.event
+            and mine.legs in ("every", theirs.legs)
+            and (mine.earliest or dt.time.min) >= (theirs.earliest or dt.time.min)
+            and (not theirs.latest or (mine.latest or dt.time.max) <= theirs.latest)
+        )
 
 
 def _minutes(time: dt.time) -> int:
@@ -354,8 +459,22 @@ class FullDays(Wish):
 
     def faults(self, trip: Itinerary) -> Iterator[Fault]:
         for date in trip.request.dates:
-            if missing := self.gaps({item.slot for item in trip.on(date)}):
+            filled = {item.slot for item in trip.on(date)}
+            for stop in trip.stops:
+                if stop.first < date < stop.last:
+                    filled |= self.excused(trip.present, stop.city, date)
+            if missing := self.gaps(filled):
                 yield Fault(date, f"the day has no {' or '.join(missing)}")
+
+    def extent(self, trip: Itinerary) -> str | None:
+        days = len(set(trip.request.dates) - {item.date for item, _ in trip.legs})
+        return share(days - len(list(self.faults(trip))), days, "days")
+
+    @staticmethod
+    def excused(present: Present, city: str, date: dt.date) -> set[clock.Slot]:
+        """The slots that count as filled because they are over. A sight is owed until the last."""
+        slots = (*clock.MEALS, clock.SIGHTS[-1])
+        return {slot for slot in slots if present.is_over(city, date, slot)}
 
     @staticmethod
     def gaps(filled: set[clock.Slot]) -> list[str]:
