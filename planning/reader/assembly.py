@@ -19,6 +19,8 @@ LISTS = {
 }
 TABLES = ("caps", "min_rating", "city_nights")
 SINGLE = ("budget", "nightly_cap", "room_type", "longest_drive_minutes", "city_order", "full_days")
+ASIDES = ("absent", "room")
+"""What is not brought, and rooms that would do or aren't needed. Only a later turn acts on these."""
 TOPICS = {
     "budget": "the budget",
     "nightly_cap": "the price of a night",
@@ -26,12 +28,13 @@ TOPICS = {
     "longest_drive_minutes": "the longest drive",
     "caps": "a cap",
     "min_rating": "the lowest rating",
+    "rated": "a number of rated places",
     "window": "a time",
 }
 
 
 def assemble(draft: Draft) -> dict[str, Any]:
-    wishes = _uncorrected(sorted(draft.wishes, key=lambda wish: wish.first.start))
+    wishes = uncorrected(draft.wishes)
     for wish in wishes:
         if wish.subject == "stop" and wish.soft:
             draft.ask(
@@ -50,8 +53,9 @@ def assemble(draft: Draft) -> dict[str, Any]:
     return hard | {"if_possible": soft}
 
 
-def _uncorrected(wishes: list[Wish]) -> list[Wish]:
+def uncorrected(wishes: list[Wish]) -> list[Wish]:
     """Drops the Thai of `Thai, sorry, French`, and the dog of `my dog. Actually, no pets`."""
+    wishes = sorted(wishes, key=lambda wish: wish.first.start)
     dropped = set()
     for earlier, later in pairwise(wishes):
         alike = (earlier.subject, earlier.value) == (later.subject, later.value)
@@ -65,27 +69,52 @@ def _uncorrected(wishes: list[Wish]) -> list[Wish]:
     return [wish for wish in wishes if wish not in dropped]
 
 
-def _fields(draft: Draft, wishes: list[Wish]) -> dict[str, Any]:
+def settle_all(draft: Draft, wishes: list[Wish]) -> dict[str, dict[Any, Any]]:
+    """The value that stands, by subject and key."""
     grouped: dict[tuple[str, Hashable], list[Wish]] = defaultdict(list)
     for wish in wishes:
         grouped[wish.subject, wish.key].append(wish)
-    fields: dict[str, Any] = {}
     settled: dict[str, dict[Any, Any]] = defaultdict(dict)
     for (subject, key), claims in grouped.items():
         # Not minding a thing contradicts nothing, though it can take a wish back.
         if not corrects(claims[-1], claims[0]):
             claims = [claim for claim in claims if claim.value != Stance.EASY]
-        if subject != "absent" and (claim := draft.settle(claims, TOPICS.get(subject, "a wish"))):
+        if subject in ASIDES:
+            continue
+        if claim := draft.settle(claims, TOPICS.get(subject, "a wish")):
             settled[subject][key] = claim.value
+    return settled
+
+
+def _fields(draft: Draft, wishes: list[Wish]) -> dict[str, Any]:
+    settled = settle_all(draft, wishes)
+    fields: dict[str, Any] = {}
     for (subject, stance), name in LISTS.items():
         fields[name] = [key for key, value in settled[subject].items() if value == stance]
-    fields["cuisines"] = [
-        {"name": name, "times": settled["times"].get(name, 1)} for name in fields["cuisines"]
-    ]
+    meals = {name: settled["times"].get(name, 1) for name in fields["cuisines"]}
+    fields |= {"cuisines": _cuisines(meals), "rated": _rated(settled["rated"])}
+    fields["windows"] = _windows(settled["window"])
     fields["include"] = [name for name in fields["include"] if name not in settled["city_nights"]]
-    windows: dict[tuple[str, str], dict[str, Any]] = {}
-    for (legs, event, side), time in settled["window"].items():
-        windows.setdefault((legs, event), {"legs": legs, "event": event})[side] = time
-    fields["windows"] = list(windows.values())
     fields |= {name: settled[name] for name in TABLES}
     return fields | {name: settled[name][None] for name in SINGLE if settled[name]}
+
+
+def _cuisines(meals: dict[Any, Any]) -> list[dict[str, Any]]:
+    return [{"name": name, "times": times} for name, times in meals.items()]
+
+
+def _rated(counts: dict[Any, Any]) -> list[dict[str, Any]]:
+    return [
+        {"kind": kind, "rating": rating, "times": times} for (kind, rating), times in counts.items()
+    ]
+
+
+def _windows(limits: dict[Any, Any]) -> list[dict[str, Any]]:
+    windows: dict[tuple[str, str], dict[str, Any]] = {}
+    for (legs, event, side), time in limits.items():
+        windows.setdefault((legs, event), {"legs": legs, "event": event})[side] = time
+    return list(windows.values())
+
+
+LISTED = {"cuisines": _cuisines, "rated": _rated, "windows": _windows}
+"""The fields that list objects, each made from its values by key."""

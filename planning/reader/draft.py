@@ -35,6 +35,7 @@ class Draft:
     now: dt.datetime
     wishes: list[Wish] = field(default_factory=list)
     asked: list[str] = field(default_factory=list)
+    unmet: list[str] = field(default_factory=list)
 
     def wish(
         self,

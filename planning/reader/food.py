@@ -52,16 +52,25 @@ def read_cuisines(draft: Draft, verdicts: dict[Token, Verdict]) -> None:
                 draft.wish("times", often.value, often.first, often.last, key=token.value)
 
 
-def _how_often(cuisine: Token) -> Claim | None:
-    """The least number of meals. Its value is None where the words give a most."""
-    if found := match_at(
-        cuisine.next,
+def times_from(token: Token) -> Claim | None:
+    """Reads `at least twice`. Its value is None where the words give a most."""
+    found = match_at(
+        token,
         "for|on? bound=MORE|LESS? of? n=NUM times|time|meals|occasions|x end=MORE|LESS?",
         "bound=MORE|LESS? n=once|twice|thrice end=MORE|LESS?",
-    ):
-        capped = any(token.tag == "LESS" for token in found.named.values())
-        times = TIMES.get(found["n"].word) or whole(found["n"])
-        return Claim(None if capped else times, found.first, found.last)
+        "n=NUM MORE times",
+    )
+    if found is None:
+        return None
+    capped = any(token.tag == "LESS" for token in found.named.values())
+    times = TIMES.get(found["n"].word) or whole(found["n"])
+    return Claim(None if capped else times, found.first, found.last)
+
+
+def _how_often(cuisine: Token) -> Claim | None:
+    """The least number of meals. Its value is None where the words give a most."""
+    if often := times_from(cuisine.after(",|to|be|included|served")):
+        return often
     count = cuisine.before("different|good|meals|meal|of|at")
     counts_meals = cuisine.word.endswith(("s", "meal", "restaurant")) or (
         cuisine.next.among(SITTINGS) or count.next.among("meals|meal")

@@ -11,7 +11,8 @@ from wayhold.planning.reader.tokens import Text, Token
 from wayhold.trips.reading import Landmark
 from wayhold.trips.request import MAX_LISTED
 
-CUES = "see|seeing|visit|visiting|at|include|including|to|try|tour|miss|NOT|skip|avoid"
+NAMES_NEXT = "see|visit|at|skip|avoid|include|not|drop|remove|replace|swap|add"
+CUES = f"{NAMES_NEXT}|seeing|visiting|including|to|try|tour|miss|NOT"
 LONGEST_PART = 6
 
 
@@ -49,7 +50,7 @@ def tag_landmarks(draft: Draft, landmarks: Sequence[Landmark]) -> None:
 
 def _is_a_name(words: list[Token]) -> bool:
     """A stay called `Private Room` must not swallow the wish for one."""
-    if words[0].before("the").among("see|visit|at|skip|avoid|include"):
+    if words[0].before("the").among(NAMES_NEXT):
         return True
     if any(word.among("private|entire|shared|friendly") for word in words):
         return False

@@ -113,7 +113,7 @@ def leftovers(draft: Draft) -> list[str]:
             draft.ask("What does {} stand for? Say what it counts, or its currency.", telling[0])
         elif telling:
             reports.append(text.written(*_trimmed(stretch, telling)))
-    return reports
+    return reports + draft.unmet
 
 
 def _is_bare_number(token: Token) -> bool:

@@ -17,8 +17,11 @@ LENGTHS = (
 )
 
 
-def read_lengths(draft: Draft, route: Route) -> list[Claim]:
-    """Each stated length, as the numbers of nights that it can mean, the usual one first."""
+def read_lengths(draft: Draft, route: Route, has_length: bool = False) -> list[Claim]:
+    """Each stated length, as the numbers of nights that it can mean, the usual one first.
+
+    Where the trip `has_length` already, `Dallas for 2 nights` is about that city.
+    """
     lengths: list[Claim] = []
     stays: dict[str, Claim] = {}
     several = isinstance(route.destination, Region) or len(route.destination or ()) > 1
@@ -26,7 +29,7 @@ def read_lengths(draft: Draft, route: Route) -> list[Claim]:
     for found in reversed(stated):
         first, unit = found.first, found["unit"]
         count = whole(first) if "n" in found.named else 1
-        city = _city_of(found, route, len(stated) > 1) if several else None
+        city = _city_of(found, route, has_length or len(stated) > 1) if several else None
         before = first.before("or|to|-")
         bounded = before.among("MORE|LESS") and not before.among("over|within")
         if _is_rate(found) or (city and bounded):

@@ -178,7 +178,9 @@ def read_rooms(draft: Draft, verdicts: dict[Token, Verdict]) -> None:
             token.next, "with any? others|strangers|anyone|other people|guests?"
         ):
             company.use()
-        if stance != Stance.EASY:
+        if stance == Stance.EASY:
+            draft.wish("room", verdicts[token].stance, token, key=kind)
+        else:
             read.append((token, RoomWish.NOT_SHARED if stance == Stance.REFUSE else kind))
     kinds = {kind for _, kind in read}
     either = any(token.after("or|a|an").tag == "ROOM" and token.next.among("or") for token in rooms)

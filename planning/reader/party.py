@@ -10,12 +10,15 @@ from wayhold.trips.request import MAX_TRAVELLERS
 
 YOUNG = 10
 ADDS = "and|plus|+"
+SEVERAL = "group|people|couples|honeymoon"
+UNCOUNTED = "a party of more than one, as no number goes with"
+"""Opens the entry in `unmet` of a trip that is planned for one, though the request says `we`."""
 TEENS = ("teen", "teens", "teenager", "teenagers")
 
 
 def read_party(draft: Draft, verdicts: dict[Token, Verdict]) -> int:
     """A stated total, or else the people named, or else one. It means nothing after a question."""
-    members = _members(draft, verdicts)
+    members = members_of(draft, verdicts)
     totals = []
     for token in draft.text.every("TOTAL"):
         use(token)
@@ -23,25 +26,35 @@ def read_party(draft: Draft, verdicts: dict[Token, Verdict]) -> int:
             return _ask(draft, draft.quote(*vague))
         totals.append(Claim(token.value + _added_to(token), token, token))
     if total := draft.settle(totals, "the number of travellers"):
-        if members and _head_count(members) > total.value:
+        if members and head_count(members) > total.value:
             return _ask(draft, f"{draft.quote(total.first)} and {draft.quote(members[-1])}")
         return int(total.value)
     if name := next(filter(_may_be_a_companion, draft.text.every("UNKNOWN")), None):
         return _ask(draft, draft.quote(name.prev, name))
     if count := next(filter(_may_count_people, draft.text.every("NUM")), None):
         return _ask(draft, draft.quote(count, count.next))
-    if members and _is_complete(members):
-        return _head_count(members)
-    if members:
+    if members and is_complete(members):
+        return head_count(members)
+    if members and not _only_bring_their_rule(draft, members):
         return _ask(draft, draft.quote(members[0], members[-1]))
-    hints = draft.text.every("we|us|our|ourselves|group|people|couples|honeymoon|CHILD")
+    hints = draft.text.every(f"we|us|our|ourselves|{SEVERAL}|CHILD")
     hints += [
         wish.first
         for wish in draft.wishes
         if (wish.subject, wish.key) == ("house_rule", HouseRule.CHILDREN)
     ]
-    several = next((t for t in hints if not t.prev.among("let|can|could|shall|the")), None)
-    return _ask(draft, draft.quote(several)) if several else 1
+    hints = [token for token in hints if not token.prev.among("let|can|could|shall|the")]
+    if group := next((token for token in hints if token.among(SEVERAL)), None):
+        return _ask(draft, draft.quote(group))
+    if hints:
+        draft.unmet.append(f"{UNCOUNTED} {draft.quote(hints[0])}")
+    return 1
+
+
+def _only_bring_their_rule(draft: Draft, members: list[Token]) -> bool:
+    """`Lodging must allow kids, as we travel with children` is about stays, and counts nobody."""
+    uncounted = all(token.tag == "CHILD" and not token.value.count for token in members)
+    return uncounted and any(token.among(f"{ALLOW}|{ANY_STAY}") for token in draft.text)
 
 
 def _may_be_a_companion(word: Token) -> bool:
@@ -97,7 +110,7 @@ def _added_to(total: Token) -> int:
     return speaker + (other.value.count or 0 if more else 0)
 
 
-def _members(draft: Draft, verdicts: dict[Token, Verdict]) -> list[Token]:
+def members_of(draft: Draft, verdicts: dict[Token, Verdict]) -> list[Token]:
     """The people who are said to come. Children who come, or may, bring their house rule."""
     members = []
     aged = [token.value for token in draft.text.every("CHILD") if token.value.ages]
@@ -113,7 +126,7 @@ def _members(draft: Draft, verdicts: dict[Token, Verdict]) -> list[Token]:
             if token.tag == "CHILD":
                 draft.wish("absent", Stance.REFUSE, token, key=HouseRule.CHILDREN)
         elif not _is_elsewhere(token):
-            if token.tag == "CHILD" and _is_young(token.value, aged[:MAX_TRAVELLERS]):
+            if token.tag == "CHILD" and is_young(token.value, aged[:MAX_TRAVELLERS]):
                 draft.wish("house_rule", Stance.WANT, token, key=HouseRule.CHILDREN)
             if not token.before("for|to|of|with|the|presence").among(ALLOW):
                 members.append(token)
@@ -126,7 +139,7 @@ def _is_elsewhere(token: Token) -> bool:
     return visited or (spoken_of and not token.prev.among(f"{BRINGS}|{JOINS}"))
 
 
-def _is_young(people: People, aged: list[People]) -> bool:
+def is_young(people: People, aged: list[People]) -> bool:
     """Whether any of them is under ten, or may be. Their ages can stand in another sentence."""
     same = (other.ages for other in aged if other.noun in (people.noun, "children"))
     ages = people.ages or next(same, [])
@@ -141,7 +154,7 @@ def _counts(members: list[Token], tag: str) -> dict[str, int]:
     return counts
 
 
-def _head_count(members: list[Token]) -> int:
+def head_count(members: list[Token]) -> int:
     """The fewest people that the words allow."""
     children, grown = _counts(members, "CHILD"), _counts(members, "PERSON")
     # `2 kids, a boy and a girl` names the same two again. `2 kids and a baby` adds one.
@@ -151,10 +164,10 @@ def _head_count(members: list[Token]) -> int:
     young += sum(grown.pop(noun, 0) for noun in TEENS)
     named = sum(grown.values())
     if not adults:
-        return young + named + _speaker_comes(members)
+        return young + named + speaker_comes(members)
     mentions = [token for token in members if token.value.noun == "adults"]
     if any(map(_is_with_speaker, mentions)) or any("other" in token.word for token in mentions):
-        return young + named + adults + _speaker_comes(members)
+        return young + named + adults + speaker_comes(members)
     if _joins(members, "PERSON", "adults"):
         return young + named + adults + any(map(_is_with_speaker, members))
     return young + max(adults, named)
@@ -173,7 +186,7 @@ def _joins(members: list[Token], tag: str, noun: str) -> bool:
     return False
 
 
-def _is_complete(members: list[Token]) -> bool:
+def is_complete(members: list[Token]) -> bool:
     """Whether everyone named has a number, and it is clear who else comes."""
     children, grown = _counts(members, "CHILD"), _counts(members, "PERSON")
     uncounted = {noun for noun, count in (children | grown).items() if not count}
@@ -189,7 +202,7 @@ def _is_complete(members: list[Token]) -> bool:
         return False
     first = members[0]
     stated = first.prev.among("for|are|of") or not first.word.startswith(("my", "our", "the", "a "))
-    return _speaker_comes(members) or (stated and any(grown.values()) and first.next.word != "'s")
+    return speaker_comes(members) or (stated and any(grown.values()) and first.next.word != "'s")
 
 
 def _of(members: list[Token], noun: str) -> list[Token]:
@@ -208,7 +221,7 @@ def _is_with_speaker(token: Token) -> bool:
     return listed and token.after(JOINS).among(SPEAKER)
 
 
-def _speaker_comes(members: list[Token]) -> bool:
+def speaker_comes(members: list[Token]) -> bool:
     return any(
         _is_with_speaker(token)
         or (token.before("along").among(BRINGS) and not token.prev.prev.among("TOTAL|PERSON"))

@@ -26,9 +26,9 @@ Period = tuple[dt.date, dt.date]
 def read_period(draft: Draft, route: Route) -> Period | None:
     asked = len(draft.asked)
     lengths = read_lengths(draft, route)
-    starts, ends = _sort_dates(_dates(draft))
-    start = _last_word(draft, starts, "the departure date")
-    end = _last_word(draft, ends, "the return date")
+    starts, ends = sort_dates(dates_in(draft))
+    start = last_word(draft, starts, "the departure date")
+    end = last_word(draft, ends, "the return date")
     given = [date for date in (start, end) if date]
     if len(draft.asked) > asked:
         return None
@@ -44,7 +44,7 @@ def read_period(draft: Draft, route: Route) -> Period | None:
         return None
 
 
-def _dates(draft: Draft) -> list[Claim]:
+def dates_in(draft: Draft) -> list[Claim]:
     """Each date, completed by a month or year that stands apart: `in May, from the 3rd`."""
     tokens, context = draft.text.every("DATE"), draft.text.every("MONTH")
     month = next((token.value.month for token in context if token.value.month), None)
@@ -77,7 +77,7 @@ def _is_cued(token: Token) -> bool:
     return token.prev.among(f"from|{OPENS}") or token.next.among(RANGE)
 
 
-def _sort_dates(dates: list[Claim]) -> tuple[list[Claim], list[Claim]]:
+def sort_dates(dates: list[Claim]) -> tuple[list[Claim], list[Claim]]:
     """Those that open the trip and those that close it. Others stay unused, to be reported."""
     starts: list[Claim] = []
     ends: list[Claim] = []
@@ -112,7 +112,7 @@ def _is_next_day(earlier: Claim, later: Claim) -> bool:
     return bool(earlier.value.day and later.value.day in (earlier.value.day + 1, 1))
 
 
-def _last_word(draft: Draft, dates: list[Claim], what: str) -> Claim | None:
+def last_word(draft: Draft, dates: list[Claim], what: str) -> Claim | None:
     """Two mentions of one date share the month and year that either leaves out."""
     for earlier, later in pairwise(dates):
         for one, other in ((later, earlier), (earlier, later)):
@@ -138,7 +138,7 @@ def _readings(
     readings = []
     doubt = Doubt("There is no such date in {}. What are the dates?")
     for day_first in (False, True) if any(date.value.either_order for date in given) else (False,):
-        first, last = (_ordered(date.value, day_first) if date else None for date in (start, end))
+        first, last = (ordered(date.value, day_first) if date else None for date in (start, end))
         try:
             readings.append(span(first, last, nights, today))
         except (ValueError, OverflowError):
@@ -150,7 +150,7 @@ def _readings(
     return list(dict.fromkeys(readings))
 
 
-def _ordered(date: Written, day_first: bool) -> Written:
+def ordered(date: Written, day_first: bool) -> Written:
     swap = day_first and date.either_order
     return replace(date, day=date.month, month=date.day) if swap else date
 

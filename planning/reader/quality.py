@@ -3,11 +3,13 @@
 import re
 from decimal import Decimal
 
-from wayhold.planning.reader.draft import Draft
+from wayhold.planning.reader.draft import Claim, Draft
+from wayhold.planning.reader.food import times_from
 from wayhold.planning.reader.lodging import HOMES, ROOMS, STAYS
 from wayhold.planning.reader.negation import Stance, Verdict, negator_of
+from wayhold.planning.reader.numbers import whole
 from wayhold.planning.reader.patterns import find, match_at, tag
-from wayhold.planning.reader.tokens import CLAUSE_ENDS, Text, Token, use
+from wayhold.planning.reader.tokens import CLAUSE_ENDS, SEGMENT_ENDS, Text, Token, use
 from wayhold.trips.clock import MEALS
 from wayhold.trips.offers import Kind
 
@@ -15,9 +17,11 @@ RATED = "rated|rating|ratings|reviews|score"
 KINDS = {
     Kind.STAY: f"{STAYS}|{ROOMS}|{HOMES.replace('place|places|', '')}|stay|ROOM|resort|resorts",
     Kind.MEAL: "restaurant|restaurants|meal|meals|dining|food|eateries|eat",
-    Kind.ATTRACTION: "attraction|attractions|sights|activities",
+    Kind.ATTRACTION: "attraction|attractions|sight|sights|activities",
+    Kind.TRANSPORT: "transport|transportation",
 }
 KIND = "|".join(KINDS.values())
+VENUES = f"{KINDS[Kind.MEAL]}|{KINDS[Kind.ATTRACTION]}|places"
 FULL_DAYS = (
     "fill|pack every|each|the|our|my day|days",
     "days full|packed|busy",
@@ -69,10 +73,41 @@ def read_ratings(draft: Draft) -> None:
         if token.value > 5:
             draft.ask("Ratings run from 0 to 5. What is the lowest rating, given {}?", token)
             continue
+        kinds, often = _rated(token), _how_many(token)
+        if often and not _can_be_counted(token, kinds, often):
+            continue
         for word in (negator, *(t for t in token.behind(CLAUSE_ENDS) if t.among(RATED))):
             use(word or token)
-        for kind in _rated(token) or (Kind.STAY, Kind.MEAL):
+        if often:
+            use(often.first, often.last)
+            last = max(token, often.last, key=lambda word: word.start)
+            key = (kinds[0] if kinds else Kind.MEAL, token.value)
+            draft.wish("rated", often.value, token, last, key=key)
+        for kind in () if often else kinds or (Kind.STAY, Kind.MEAL):
             draft.wish("min_rating", token.value, token, key=kind)
+
+
+def _how_many(rating: Token) -> Claim | None:
+    """The count of `3 restaurants rated 4`, `two 5-star sights` or `rated 4 at least twice`."""
+    rest = rating.after(f"or better|or more|or higher|or above|and above|and up|+|,|{VENUES}")
+    if often := times_from(rest) or times_from(rating.next):
+        return often
+    if found := match_at(rest, f"for|in|at|on bound=MORE|LESS? n=NUM of? the|our|my? {VENUES}"):
+        return Claim(None if found["n"].prev.tag == "LESS" else whole(found["n"]), rest, found.last)
+    for word in rating.behind(f"{CLAUSE_ENDS}|and|RATING|MONEY|DATE"):
+        if word.among("NUM|once|twice|thrice") and not word.used:
+            noun = word.after("of|the|our|my|different|good|top|highly|rated|RATING|MORE|+|CUISINE")
+            if noun.among(VENUES) and word.tag == "NUM":
+                return Claim(None if word.prev.tag == "LESS" else whole(word), word, word)
+            return times_from(word.prev) or times_from(word)
+    return None
+
+
+def _can_be_counted(rating: Token, kinds: list[Kind], often: Claim) -> bool:
+    """A request counts meals or sights at a rating, and not those of one cuisine."""
+    near = (*rating.behind(SEGMENT_ENDS), *rating.ahead(SEGMENT_ENDS))
+    plain = not any(word.tag == "CUISINE" for word in near)
+    return bool(often.value) and plain and kinds in ([], [Kind.MEAL], [Kind.ATTRACTION])
 
 
 def _rated(rating: Token) -> list[Kind]:

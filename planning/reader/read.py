@@ -11,37 +11,20 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from wayhold.planning.reader import (
-    amounts,
-    food,
-    landmarks,
-    lodging,
-    money,
-    places,
-    quality,
-    times,
-    transport,
-)
+from wayhold.planning.reader import landmarks, lodging, money, passes
 from wayhold.planning.reader.assembly import assemble
-from wayhold.planning.reader.corrections import apply_corrections
-from wayhold.planning.reader.dates import tag_dates
 from wayhold.planning.reader.draft import Draft
-from wayhold.planning.reader.leftovers import leftovers, withdraw_doubted
+from wayhold.planning.reader.leftovers import leftovers
 from wayhold.planning.reader.lexicon import Lexicon
 from wayhold.planning.reader.names import Gazetteer
-from wayhold.planning.reader.negation import judge
-from wayhold.planning.reader.numbers import tag_numbers
 from wayhold.planning.reader.party import read_party
-from wayhold.planning.reader.people import tag_people
 from wayhold.planning.reader.period import read_period
-from wayhold.planning.reader.phrases import tag_phrases
 from wayhold.planning.reader.resolve import resolve_in
 from wayhold.planning.reader.route import Route, read_route
-from wayhold.planning.reader.scope import mark_preferences
 from wayhold.planning.reader.tokens import Text
-from wayhold.planning.reader.wording import questions, unclear
+from wayhold.planning.reader.wording import questions, unclear, unreadable
 from wayhold.trips.reading import Landmark, Unclear, Understood
-from wayhold.trips.request import MAX_TEXT, Request
+from wayhold.trips.request import Request
 
 EXAMPLE = "Denver to Austin, May 3 to 7, 2 people, budget $2,000"
 
@@ -56,11 +39,8 @@ class Reading:
 
 async def read(text: str, lexicon: Lexicon, now: dt.datetime) -> Understood | Unclear:
     """`now` carries its time zone."""
-    if len(text) > MAX_TEXT:
-        limit = f"The request has {len(text):,} characters, and the limit is {MAX_TEXT:,}."
-        return unclear([f"{limit} Shorten it."])
-    if not any(map(str.isalnum, text)):
-        return unclear([f'The request is empty. Describe a trip, such as "{EXAMPLE}".'])
+    if refusal := unreadable(text, "request", f'Describe a trip, such as "{EXAMPLE}".'):
+        return refusal
     names = Gazetteer(await lexicon.vocabulary())
     known: Sequence[Landmark] = ()
     reading = _read(Draft(Text(text), names, now), known)
@@ -88,14 +68,9 @@ def _cities(reading: Reading) -> list[str]:
 
 
 def _read(draft: Draft, known: Sequence[Landmark]) -> Reading:
-    _tag(draft, known)
-    text, names = draft.text, draft.names
-    # Limits come first, as the `no` of `no drives over 5 hours` does not refuse driving.
-    quality.read_ratings(draft)
-    transport.read_longest_drive(draft)
-    times.read_windows(draft)
-    money.take_negators(text)
-    verdicts = judge(text)
+    passes.tag_values(draft, known)
+    passes.tag_words(draft)
+    verdicts, names = passes.read_limits(draft), draft.names
     route = read_route(draft, verdicts)
     period = read_period(draft, route)
     lodging.read_house_rules(draft, verdicts)
@@ -103,36 +78,8 @@ def _read(draft: Draft, known: Sequence[Landmark]) -> Reading:
     nights = max((period[1] - period[0]).days, 1) if period else 1
     sold = names.currencies(route.destination or ())
     at_origin = names.currencies([route.origin] if route.origin else ())
-    money.read_amounts(draft, money.Trip(travellers, nights, sold, at_origin))
-    lodging.read_rooms(draft, verdicts)
-    food.read_cuisines(draft, verdicts)
-    transport.read_modes(draft, verdicts)
-    landmarks.read_landmarks(draft, verdicts)
-    quality.read_pace(draft, verdicts)
-    withdraw_doubted(draft, verdicts)
-    mark_preferences(draft)
+    passes.read_wishes(draft, verdicts, money.Trip(travellers, nights, sold, at_origin))
     unmet = leftovers(draft)
     start, end = period or (None, None)
     trip = {"origin": route.origin, "destination": route.destination, "travellers": travellers}
     return Reading(draft, route, assemble(draft) | trip | {"start": start, "end": end}, unmet)
-
-
-def _tag(draft: Draft, known: Sequence[Landmark]) -> None:
-    """A word goes to the first tagger that wants it, so the surest come first."""
-    text = draft.text
-    landmarks.tag_landmarks(draft, known)
-    tag_numbers(text)
-    amounts.tag_amounts(text)
-    times.tag_times(text)
-    tag_phrases(text)
-    quality.tag_ratings(text)
-    places.tag_places(draft)
-    tag_dates(draft)
-    places.tag_areas(draft)
-    food.tag_cuisines(draft)
-    transport.tag_modes(draft)
-    lodging.tag_lodging(text)
-    quality.tag_pace(text)
-    tag_people(text)
-    amounts.tag_bare_amounts(text)
-    apply_corrections(text)

@@ -1,7 +1,7 @@
 """Checks a structured request against an inventory, and gives it the inventory's own names."""
 
 import datetime as dt
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -28,13 +28,20 @@ async def resolve_in(
     lexicon: Lexicon,
     now: dt.datetime,
     landmarks: Sequence[Landmark] = (),
+    standing: Request | None = None,
+    settled: Collection[str] = (),
 ) -> Understood | Unclear:
-    """For a caller that has the vocabulary, and perhaps the landmarks, already."""
-    resolver = Resolver(names, landmarks)
+    """For a caller that has the vocabulary, and perhaps the landmarks, already.
+
+    In a later turn, `standing` is the request so far, and `settled` the names that are not looked
+    up again. Such a trip may have started, and it gets no window for the time of day.
+    """
+    resolver = Resolver(names, landmarks, settled)
     origin = resolver.city(request.origin)
     destination = resolver.destination(request.destination, origin)
     local = local_time(names, origin, now)
-    if request.start < local.date() and not names.vocabulary.historical:
+    new_start = standing is None or standing.start != request.start
+    if new_start and request.start < local.date() and not names.vocabulary.historical:
         resolver.asked.append(
             f"The departure, {request.start}, is in the past: today is {local.date()}."
             " When does the trip start?"
@@ -47,13 +54,13 @@ async def resolve_in(
 
     both = (request, request.if_possible)
     places = [place for wishes in both for place in (*wishes.include, *wishes.avoid)]
-    if not landmarks and not all(map(names.cities_called, places)):
+    if not landmarks and not all(map(names.cities_called, set(places).difference(settled))):
         resolver.landmarks = await lexicon.landmarks(names.cities_of(destination))
     fields = dict(request) | resolver.wishes(request)
     fields |= {"origin": origin, "destination": destination, "currency": currency}
     if origin in fields["avoid"]:
         resolver.asked.append(f"The trip both starts from {origin} and avoids it. Which holds?")
-    if request.start == local.date():
+    if standing is None and request.start == local.date():
         fields["windows"] = _not_before(local, request.windows)
     try:
         preferences = Wishes(**dict(request.if_possible) | resolver.wishes(request.if_possible))
@@ -82,8 +89,11 @@ def _not_before(local: dt.datetime, windows: tuple[Window, ...]) -> tuple[Window
 class Resolver:
     """Looks names up, and collects what it must ask and what it can't apply."""
 
-    def __init__(self, names: Gazetteer, landmarks: Sequence[Landmark]) -> None:
+    def __init__(
+        self, names: Gazetteer, landmarks: Sequence[Landmark], settled: Collection[str]
+    ) -> None:
         self.names = names
+        self.settled = settled
         self.landmarks = landmarks
         self.asked: list[str] = []
         self.unmet: list[str] = []
@@ -157,7 +167,7 @@ class Resolver:
     def _known(
         self, written: Iterable[str], find: Callable[[str], str | None], wish: str
     ) -> tuple[str, ...]:
-        found = {name: find(name) for name in written}
+        found = {name: name if name in self.settled else find(name) for name in written}
         self.unmet += [printable(wish.format(name)) for name, own in found.items() if not own]
         return tuple(dict.fromkeys(filter(None, found.values())))
 

@@ -35,7 +35,7 @@ def read_route(draft: Draft, verdicts: dict[Token, Verdict]) -> Route:
     route = Route(_read_origin(draft, roles["from"] or roles["start"], visits))
     for token in roles["back"]:
         use(token)
-        if route.origin and _city(draft, token) != route.origin:
+        if route.origin and city_of(draft, token) != route.origin:
             draft.ask("Wayhold plans round trips. Can this one end at its origin, not {}?", token)
     _read_destination(draft, route, visits, verdicts)
     on_route = {route.origin, *route.stops.values()}
@@ -54,7 +54,7 @@ def _read_origin(draft: Draft, origins: list[Token], visits: list[Token]) -> str
         use(token)
         later_leg = claims and reached.get(token.value, token.start) < token.start
         if not later_leg:
-            claims.append(Claim(_city(draft, token), token, token))
+            claims.append(Claim(city_of(draft, token), token, token))
         if token.next.among("or") and token.next.next.tag == "PLACE":
             draft.ask("Which city does the trip start from: {}?", token, token.next.next)
     if origin := draft.settle(claims, "the origin"):
@@ -63,7 +63,7 @@ def _read_origin(draft: Draft, origins: list[Token], visits: list[Token]) -> str
     return None
 
 
-def _city(draft: Draft, token: Token) -> str:
+def city_of(draft: Draft, token: Token) -> str:
     """The inventory's name, or else the words as written, with a question about them."""
     if len(token.value.cities) == 1:
         return str(token.value.cities[0].name)
@@ -72,7 +72,7 @@ def _city(draft: Draft, token: Token) -> str:
     return written
 
 
-def _read_count(draft: Draft) -> Claim | None:
+def read_count(draft: Draft) -> Claim | None:
     counts = []
     for token in draft.text.every("CITIES"):
         use(token)
@@ -90,7 +90,7 @@ def _read_count(draft: Draft) -> Claim | None:
 def _read_destination(
     draft: Draft, route: Route, visits: list[Token], verdicts: dict[Token, Verdict]
 ) -> None:
-    count = _read_count(draft)
+    count = read_count(draft)
     regions, stops = _sort_visits(draft, visits, verdicts, count)
     if len(visits) > 1 or count:
         stops = [stop for stop in stops if stop.value != route.origin]  # The way home.
@@ -115,7 +115,7 @@ def _read_destination(
         subject = "place" if isinstance(route.destination, Region) else "stop"
         draft.wish(subject, Stance.WANT, stop.first, key=stop.value)
     if len(named) > 1:
-        _read_order(draft, stops, named)
+        read_order(draft, stops, named)
 
 
 def _sort_visits(
@@ -133,7 +133,7 @@ def _sort_visits(
         if verdict.stance == Stance.REFUSE:
             if place.cities:
                 verdict.use()
-                draft.wish("place", Stance.REFUSE, token, key=_city(draft, token))
+                draft.wish("place", Stance.REFUSE, token, key=city_of(draft, token))
             continue
         if verdict.stance == Stance.UNSURE and not sole and (regions or stops):
             continue
@@ -144,7 +144,7 @@ def _sort_visits(
             regions.append(Claim(written := draft.text.written(token), token, token))
             draft.ask_lazily(partial(draft.names.which_region, written))
         elif not (verdict.stance == Stance.EASY and regions):
-            stop = Claim(_city(draft, token), token, token)
+            stop = Claim(city_of(draft, token), token, token)
             if stops and replaces(stop, stops[-1]):
                 stops.pop()
             elif stops and token.before("maybe|to|perhaps").among("or|/"):
@@ -153,7 +153,7 @@ def _sort_visits(
     return regions, stops
 
 
-def _read_order(draft: Draft, stops: list[Claim], named: tuple[str, ...]) -> None:
+def read_order(draft: Draft, stops: list[Claim], named: tuple[str, ...]) -> None:
     as_listed = any(find(draft.text, "in that|this order"))
     order: list[str] = []
     for earlier, later in pairwise(stops):

@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from wayhold.trips.reading import Unclear
+from wayhold.trips.request import MAX_TEXT
 
 MAX_QUESTIONS = 10
 MAX_QUOTE = 80
@@ -31,6 +32,14 @@ def unclear(asked: Iterable[str]) -> Unclear:
         kept = MAX_QUESTIONS - 1
         distinct[kept:] = ["There are more problems after these."]
     return Unclear(questions=tuple(distinct))
+
+
+def unreadable(text: str, what: str, example: str) -> Unclear | None:
+    """The answer to a text that is too long or empty."""
+    if len(text) > MAX_TEXT:
+        limit = f"The {what} has {len(text):,} characters, and the limit is {MAX_TEXT:,}."
+        return unclear([f"{limit} Shorten it."])
+    return None if any(map(str.isalnum, text)) else unclear([f"The {what} is empty. {example}"])
 
 
 def questions(error: ValidationError) -> Unclear:

@@ -92,6 +92,8 @@ def summary(wishes):
             value = {str(kind): float(rating) for kind, rating in own.items()}
         elif name == "cuisines":
             value = {one.name if one.times == 1 else f"{one.name} x{one.times}" for one in own}
+        elif name == "rated":
+            value = {f"{one.kind} {float(one.rating)} x{one.times}" for one in own}
         elif name == "windows":
             value = {_window(window) for window in own}
         elif name == "destination":

@@ -1,0 +1,1 @@
+"""Reads later turns: what changes in a request that already stands."""

@@ -1,0 +1,237 @@
+"""Which wishes a turn takes back, whether it names their value or only their topic."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from wayhold.planning.reader import amounts, quality
+from wayhold.planning.reader.draft import Wish
+from wayhold.planning.reader.lodging import ANY_STAY
+from wayhold.planning.reader.negation import FINE, LINKS, MENTIONS, OWN_VERDICT
+from wayhold.planning.reader.patterns import find, match_at
+from wayhold.planning.reader.phrases import DEMANDS, LIMITS
+from wayhold.planning.reader.tokens import CLAUSE_ENDS, SEGMENT_ENDS, SUBJECTS, Token, use
+from wayhold.planning.reader.turns.cues import Drop
+from wayhold.planning.reader.turns.turn import Turn, beside, segment
+from wayhold.trips.offers import Kind
+from wayhold.trips.request import Wishes
+
+BARS = f"{LIMITS}|limit|limits|cap|caps|ceiling"
+RULES = f"{BARS}|{DEMANDS}|rule|rules|wish|wishes|request|thing|part|bit|minimum|filter|idea"
+VALUES = f"{MENTIONS}|RATING|MONEY|TIME"
+MEALS = amounts.KINDS[Kind.MEAL]
+TOPICS = {
+    "nightly_cap": (
+        f"nightly price|rate|room? {BARS}|budget|rate|price|maximum",
+        f"per night price? {BARS}|budget",
+        f"{BARS}|budget|price per|a night",
+    ),
+    "longest_drive_minutes": (
+        "drive|driving time|length|distance? limit|limits|cap",
+        "limit|limits|cap on drives|driving time?",
+        "longest|long|longer drive|drives",
+    ),
+    "caps": (
+        f"kind={amounts.KIND} spending|price? budget|cap|limit",
+        f"budget|cap|limit on|for the? kind={amounts.KIND}",
+        "caps",
+    ),
+    "min_rating": (f"MORE|star? {quality.RATED}|stars",),
+    "budget": ("total|overall? budget|spending|price|cost limit|cap?",),
+    "room_type": (
+        "room|accommodation type|types",
+        "type|kind|sort of room|accommodation",
+        f"room {DEMANDS}|{LIMITS}",
+    ),
+    "house_rules": ("house rule|rules",),
+    "food": (f"{MEALS}|dietary {DEMANDS}|{LIMITS}|wishes", "cuisine|cuisines"),
+    "modes": (f"transport|transportation|travel {DEMANDS}|{LIMITS}|mode",),
+    "windows": (
+        f"time|timing|departure|arrival {BARS}|{DEMANDS}|window|windows|time|times",
+        "times|timing",
+    ),
+    "city_order": ("city? order",),
+    "if_possible": ("preferences",),
+}
+ANYTHING = {
+    "room_type": (f"any|whatever|whichever {ANY_STAY} type?",),
+    "food": (f"any|whatever {MEALS}",),
+    "modes": ("any|whatever mode|means|kind|form? of? transport|transportation",),
+    "windows": ("any|whatever time",),
+}
+FIELDS = {
+    "food": ("cuisines", "avoid_cuisines"),
+    "modes": ("banned_modes", "required_modes"),
+    "min_rating": ("min_rating", "rated"),
+    "if_possible": tuple(Wishes.model_fields),
+}
+FIRM = "must|essential|required|mandatory|firm|hard|strict|non negotiable"
+
+
+def scopes(turn: Turn) -> Iterator[tuple[Token, list[Token]]]:
+    """Each word that drops something, with the words that it governs."""
+    for cue in [token for token in turn.text if token.among("DROP|DROPPED")]:
+        yield cue, _ahead(cue) if cue.tag == "DROP" else _behind(cue)
+
+
+def _ahead(cue: Token) -> list[Token]:
+    words: list[Token] = []
+    for token in cue.ahead(f"{CLAUSE_ENDS}|DROP|FIX"):
+        if token.among(SEGMENT_ENDS) and not (words and _goes_on(token)):
+            break
+        words.append(token)
+        if cue.value == Drop.SWAP and token.among(MENTIONS) and not token.next.among("and|or"):
+            break
+    return words
+
+
+def _goes_on(link: Token) -> bool:
+    """Whether another item of the same list follows, and not a clause of its own."""
+    if link.prev.tag == "TIME" and link.next.among("by|before|BEFORE"):
+        return True
+    item = link.after(f"{LINKS}|our|my")
+    rest = [item, *item.ahead(SEGMENT_ENDS)]
+    listed = link.among("and") or (link.among(",") and rest[-1].next.among(",|and"))
+    listed |= link.among(",") and link.next.among("and")
+    own = any(word.among(f"{OWN_VERDICT}|{SUBJECTS}|MONEY|EASY") for word in rest)
+    return listed and not own and (item.prev.among("the") or item.tag == link.before(",").tag)
+
+
+def _behind(cue: Token) -> list[Token]:
+    words: list[Token] = []
+    for token in cue.behind(CLAUSE_ENDS):
+        listed = token.among("and") and token.prev.tag == token.next.tag != "PLAIN"
+        if token.among(SEGMENT_ENDS) and not listed:
+            break
+        words.append(token)
+    return words[::-1]
+
+
+def read_topics(turn: Turn) -> None:
+    """`Drop the rating`, `any room will do`, `no cap on food`, `the budget is optional`."""
+    dropped = {word: cue for cue, words in scopes(turn) for word in words}
+    for token in turn.text.every("EASY"):
+        _read_indifference(turn, token)
+    for topics in (TOPICS, ANYTHING):
+        for topic, patterns in topics.items():
+            for found in find(turn.text, *patterns):
+                first, last = found.first, found.last
+                words = segment(first, f"{SEGMENT_ENDS}|DROP")
+                own = list(first.through(last))
+                has_value = any(word.among(f"{VALUES}|NUM") for word in words if word not in own)
+                if has_value or _is_introduction(words):
+                    continue
+                cue = dropped.get(first) or _waiver(first, last)
+                marker = None if cue else beside(first, f"SOFT|{FIRM}")
+                entries = _entries(turn, topic, words)
+                if cue and (entries or not cue.among("NOT") or topic != "longest_drive_minutes"):
+                    _lift(turn, topic, entries)
+                elif marker and entries and not beside(first, "NOT"):
+                    _move(turn, entries, soften=marker.tag == "SOFT")
+                else:
+                    continue
+                found.use()
+                use(cue or marker or first)
+                excuse(words)
+
+
+def _is_introduction(words: list[Token]) -> bool:
+    """`As for the room type, …` and `the room type must be:` lead up to a value."""
+    return words[0].among("as|regarding|for|in terms of|when it comes to") or words[-1].among("be")
+
+
+def _waiver(first: Token, last: Token) -> Token | None:
+    """The word that waives a topic without dropping it: `any`, `no`, `is fine`."""
+    lead = first.before("a|the|specific|particular|MORE|about")
+    if first.among("any|whatever|whichever") or lead.among("any|whatever|whichever"):
+        ends = last.after(f"{FINE}|is|are|will|would|do|be|good|goes|now|for|us|me|after all")
+        return first if ends.among(f"{SEGMENT_ENDS}|EDGE") and not beside(first, "NOT") else None
+    if first.among("longest|long|longer"):
+        return beside(first, f"{FINE}|EASY") if not beside(first, "NOT") else None
+    return lead if lead.among("no|without|EASY") and not lead.used else None
+
+
+def _read_indifference(turn: Turn, easy: Token) -> None:
+    """`No dietary restrictions` is one token by now."""
+    words = set(easy.word.split())
+    for topic, nouns in (
+        ("food", f"{MEALS}|cuisine|dietary|culinary"),
+        ("modes", "transport|transportation"),
+        ("room_type", "room"),
+        ("house_rules", "house"),
+        ("windows", "time|timing"),
+        ("budget", "budget"),
+    ):
+        if not words.isdisjoint(nouns.split("|")):
+            entries = _entries(turn, topic, [])
+            if easy.value:  # Restrictions, unlike preferences, are only what is refused.
+                entries = [entry for entry in entries if entry[0] != "cuisines"]
+            _lift(turn, topic, entries)
+
+
+def _entries(turn: Turn, topic: str, words: list[Token]) -> list[tuple[str, Any]]:
+    entries = [(field, key) for field in FIELDS.get(topic, (topic,)) for key in turn.keys_of(field)]
+    nouns = {"caps": amounts.KINDS, "min_rating": quality.KINDS}.get(topic, {})
+    kinds = {kind for kind, some in nouns.items() if any(word.among(some) for word in words)}
+    if topic == "caps" and kinds == {Kind.STAY} and not turn.held("caps", Kind.STAY):
+        return _entries(turn, "nightly_cap", words)
+    if topic == "food" and any(word.among(LIMITS) for word in words):
+        return [entry for entry in entries if entry[0] == "avoid_cuisines"] or entries
+    return [
+        (field, key)
+        for field, key in entries
+        if not kinds or (key[0] if field == "rated" else key) in kinds
+    ]
+
+
+def _lift(turn: Turn, topic: str, entries: list[tuple[str, Any]]) -> None:
+    turn.understood = True
+    for field, key in entries:
+        (turn.soft.drop if topic == "if_possible" else turn.lift)(field, key)
+
+
+def _move(turn: Turn, entries: list[tuple[str, Any]], soften: bool) -> None:
+    turn.understood = True
+    source, target = (turn.hard, turn.soft) if soften else (turn.soft, turn.hard)
+    for field, key in entries:
+        if value := source.get(field, key):
+            source.drop(field, key)
+            target.put(field, key, value)
+
+
+def excuse(words: list[Token]) -> None:
+    """The `ban` of `drop the flight ban` is no wish of its own."""
+    for word in words:
+        word.used |= word.among(RULES)
+
+
+def read_allowances(turn: Turn) -> None:
+    """`Allow` with a bound that the request has: `allow drives over 5 h`."""
+    for verb in turn.text.every("allow|accept|permit"):
+        if any(word.among("NOT") for word in verb.behind(SEGMENT_ENDS)):
+            continue
+        if found := match_at(verb.next, f"{ANY_STAY} MORE MONEY a|per night"):
+            turn.lift("nightly_cap")
+        elif found := match_at(verb.next, "MODE MORE NUM h|hours|hour|min|minutes NUM? min?"):
+            turn.lift("longest_drive_minutes")
+        elif found := match_at(verb.next, f"{quality.KIND} rated LESS RATING"):
+            _lift(turn, "min_rating", _entries(turn, "min_rating", [verb.next])[:1])
+        elif found := match_at(verb.next, "another|any number of nights in PLACE"):
+            for city in found.last.value.cities:
+                turn.lift("city_nights", city.name)
+        elif found := match_at(verb.next, "days without NUM meals and a sight"):
+            turn.trip["full_days"] = False
+        if found:
+            use(verb, found.last)
+
+
+def dropped_wishes(turn: Turn) -> dict[Wish, Token]:
+    """The wishes that stand under a word that drops them. One that governs none is reported."""
+    dropped: dict[Wish, Token] = {}
+    for cue, words in scopes(turn):
+        governed = [wish for wish in turn.draft.wishes if wish.first in words]
+        dropped |= dict.fromkeys(governed, cue)
+        if any(word.used for word in words):
+            excuse(words)
+        else:
+            cue.tag, cue.used = "UNKNOWN", False
+    return dropped

@@ -1,0 +1,63 @@
+"""Words around a change: questions, old values, and changes that no rule could read."""
+
+from wayhold.planning.reader.lodging import ANY_STAY
+from wayhold.planning.reader.negation import Stance, Verdict
+from wayhold.planning.reader.patterns import find
+from wayhold.planning.reader.tokens import STOPS, Token, use
+from wayhold.planning.reader.turns.cues import CHANGES
+from wayhold.planning.reader.turns.turn import Turn, beside, segment
+
+ENQUIRES = "is|are|does|do|did|was|what|which|when|where|why|how|who"
+PROPOSES = "about|if|possible|not|ok|okay|way|chance|think|mind"
+VAGUE = f"{CHANGES}|add|different|another|other|MORE|LESS|more|better|keep|up|down|again|short"
+
+
+def read_enquiries(turn: Turn) -> None:
+    """`Is the hotel pet friendly?` asks about the trip, and for no change to it."""
+    for token in turn.text.every(ENQUIRES):
+        rest = list(token.ahead())
+        opens = token.prev.among(f"{STOPS}|EDGE") and rest and rest[-1].next.among("?")
+        if opens and not any(word.among(PROPOSES) for word in rest[:3]):
+            question = "Is {} a change to make? If so, say it as one. `wayhold show` has the trip."
+            turn.draft.ask(question, token, rest[-1])
+
+
+def skip_old_values(turn: Turn) -> None:
+    """`5 nights instead of 4` and `from $2,000 to $2,400` also name what stood before."""
+    values = "NUM|MONEY|DATE|TOTAL|CITIES|RATING|TIME"
+    for found in find(turn.text, f"NOT the? old={values} night|nights|day|days?"):
+        earlier = any(word.among(f"{values}|twice|once") for word in found.first.behind())
+        if found.first.among("instead of|rather than|not") and (
+            earlier or found.first.word != "not"
+        ):
+            found.use()
+    for found in find(
+        turn.text,
+        "from old=DATE|NUM|TOTAL|RATING night|nights|day|days? to DATE|NUM|TOTAL|CITIES|RATING",
+    ):
+        old, request = found["old"], turn.request
+        ends = (request.start, request.end)
+        stood = old.tag != "DATE" or any(old.value.day == date.day for date in ends)
+        verb = beside(old, "move|change|push|shift|postpone|reschedule|switch")
+        if stood and (old.tag != "DATE" or (verb and not beside(old, "dates"))):
+            turn.text.rename(found.first, found.last.prev, "to")
+    turn.understood |= "KEPT" in turn.text.present and all(
+        word.among("KEPT|PLAIN|MARK") for word in turn.text
+    )
+
+
+def read_refused_rules(turn: Turn, verdicts: dict[Token, Verdict]) -> None:
+    """`No smoking` takes back a wish to smoke. A stay that forbids it still can't be asked for."""
+    for token in turn.text.every("RULE"):
+        if verdicts[token].stance == Stance.REFUSE and turn.held("house_rules", token.value):
+            turn.lift("house_rules", token.value)
+            if not beside(token, f"{ANY_STAY}|free"):
+                verdicts[token].use()
+                use(token)
+
+
+def expose_changes(turn: Turn) -> None:
+    """`And extend the trip` has only harmless words, yet it asks for something."""
+    for token in turn.text.every(VAGUE):
+        if not any(word.used or word.tag == "UNKNOWN" for word in segment(token)):
+            token.tag = "UNKNOWN"

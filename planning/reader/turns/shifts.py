@@ -1,0 +1,153 @@
+"""Dates that are stated as a difference: `a week earlier`, `one more night in Austin`."""
+
+import datetime as dt
+from dataclasses import dataclass
+
+from wayhold.planning.reader.numbers import whole
+from wayhold.planning.reader.patterns import Match, find
+from wayhold.planning.reader.period import CLOSES, OPENS
+from wayhold.planning.reader.tokens import Text, Token, use
+from wayhold.planning.reader.turns.turn import Turn, beside, segment
+
+UNIT = "unit=day|days|night|nights|week|weeks"
+COUNT = "n=NUM|a|an|another"
+OBJECT = "it|the|our|my|whole|entire|trip|everything|dates|stay|vacation|holiday|things|all"
+LENGTHENS = (
+    f"{COUNT} more|extra|additional {UNIT}",
+    f"{COUNT} {UNIT} more|longer|extra",
+    f"extend|lengthen|prolong {OBJECT}* by|for? {COUNT} {UNIT}",
+    f"add|adding {COUNT} {UNIT}",
+    f"another n=NUM? {UNIT}",
+)
+SHORTENS = (
+    f"{COUNT} less|fewer {UNIT}",
+    f"{COUNT} {UNIT} less|fewer|shorter",
+    f"shorten|cut|reduce|trim {OBJECT}|short* by {COUNT} {UNIT}",
+    f"cut|drop|remove|lose|trim|skip {COUNT} {UNIT}",
+)
+LATER = "later|late|back|postpone|delay|defer|postponed|delayed|push|pushed|out"
+EARLIER = "earlier|early|sooner|up|advance"
+MAX_SHIFT = 1000
+
+
+@dataclass(frozen=True)
+class Shift:
+    days: int
+    stretches: bool
+    """It changes the trip's length, and not its place in the calendar."""
+
+
+def tag_shifts(text: Text) -> None:
+    for sign, patterns in ((1, LENGTHENS), (-1, SHORTENS)):
+        for found in find(text, *patterns):
+            _merge(text, found, sign, stretches=True)
+    for found in find(text, f"{COUNT} {UNIT} way=later|late|earlier|early|sooner"):
+        _merge(text, found, 1 if found["way"].among(LATER) else -1, stretches=False)
+    for found in find(
+        text,
+        f"way=back|up|out|forward|ahead|earlier|later by? {COUNT} {UNIT}",
+        f"{COUNT} {UNIT} way=back|up|forward|ahead",
+        f"way=postpone|delay|defer|advance {OBJECT}|departure|return* by|for? {COUNT} {UNIT}",
+        f"way=push {OBJECT}* by {COUNT} {UNIT}",
+    ):
+        way = found["way"]
+        verb = beside(way, "push|move|shift|bring|pull|put|bump|postpone|delay|defer|advance")
+        if verb is None:
+            continue
+        # `Move it forward` and `move it back` each mean both things, to different people.
+        sign = 1 if way.among(LATER) else -1 if way.among(EARLIER) else 0
+        if way.among("forward") and verb.among("bring|pull"):
+            sign = -1
+        if way.among("back") and not verb.among("push|put|bump"):
+            sign = 0
+        _merge(text, found, sign, stretches=False)
+
+
+def _merge(text: Text, found: Match, sign: int, stretches: bool) -> None:
+    if found["unit"].next.among("in") and found["unit"].next.next.among("advance"):
+        return
+    count = whole(found.named.get("n", found.first)) or 0
+    days = sign * min(count, MAX_SHIFT) * (7 if found["unit"].among("week|weeks") else 1)
+    text.merge(found.first, found.last, "SHIFT", Shift(days, stretches))
+
+
+def read_shifts(turn: Turn) -> None:
+    for token in turn.text.every("SHIFT"):
+        shift: Shift = token.value
+        if beside(token, "NOT|or|CUISINE|ROOM|LANDMARK|MONEY"):
+            continue
+        use(token)
+        city = _city(turn, token)
+        if not shift.days:
+            turn.draft.ask(
+                'Is {} earlier or later, and by how many days? Say "2 days later".', token
+            )
+        elif city and len(turn.cities) > 1 and not shift.stretches:
+            turn.draft.ask(f"How many nights in {city} does {{}} leave?", token)
+        else:
+            _move(turn, token, shift, at_destination=city is not None)
+            if city and shift.stretches and turn.request.city_count > 1:
+                _stretch_stop(turn, token, city)
+
+
+def _city(turn: Turn, token: Token) -> str | None:
+    place = beside(token, "PLACE")
+    names = [city.name for city in place.value.cities] if place else []
+    city = next((name for name in names if name in turn.cities), None)
+    if place and city:
+        use(place)
+    return city
+
+
+def _move(turn: Turn, token: Token, shift: Shift, at_destination: bool) -> None:
+    words = {part for word in segment(token) if word is not token for part in word.word.split()}
+    words |= {"departure", "return"} & set(token.word.split())
+    if not words.isdisjoint({"push", "move", "put", "bump", "shift"}):
+        words.discard("back")
+    leaves = not words.isdisjoint({"leave", "leaving"})
+    closes = not words.isdisjoint(CLOSES.split("|")) or (
+        leaves and (turn.under_way or at_destination)
+    )
+    closes &= not (leaves and "home" in words and beside(token, "for") is None)
+    opens = not words.isdisjoint(f"{OPENS}|arrive|arriving|out|off|front|before".split("|"))
+    days = dt.timedelta(shift.days)
+    start, end = turn.now_has("start"), turn.now_has("end")
+    if shift.stretches:
+        start, end = (start - days, end) if opens and not closes else (start, end + days)
+    elif closes:
+        end += days
+    elif opens and start + days < end and abs(shift.days) < 7 and "whole" not in words:
+        start += days
+    else:
+        start, end = start + days, end + days
+    turn.trip |= {"start": start, "end": end}
+
+
+def _stretch_stop(turn: Turn, token: Token, city: str) -> None:
+    nights = turn.held("city_nights", city) or turn.stops.get(city)
+    if nights is None or nights + token.value.days < 1:
+        turn.draft.ask(f"How many nights in {city} does {{}} make?", token)
+    else:
+        turn.draft.wish("city_nights", nights + token.value.days, token, key=city)
+
+
+def fit_nights(turn: Turn) -> None:
+    """Nights by city must still add up. With one city there is nothing to ask."""
+    where = turn.now_has("destination")
+    count = len(where) if isinstance(where, tuple) else where.cities
+    stated = {wish.key for wish in turn.draft.wishes if wish.subject == "city_nights"}
+    fixed = {city: turn.hard.get("city_nights", city) for city in turn.hard.keys_of("city_nights")}
+    spare, free = turn.nights - sum(fixed.values()), count - len(fixed)
+    changed = stated or (turn.nights, count) != (turn.request.nights, turn.request.city_count)
+    if not changed or not fixed or turn.nights < count or (spare >= free > 0) or spare == free == 0:
+        return
+    others = [city for city in fixed if city not in stated]
+    if len(others) == 1 and (count == 1 or stated):
+        turn.hard.drop("city_nights", others[0])
+        if turn.nights - sum(fixed.values()) + fixed[others[0]] > free:
+            return
+    so_far = ", ".join(f"{nights} in {city}" for city, nights in fixed.items())
+    turn.draft.asked.append(
+        f"The trip would have {turn.nights} nights, which doesn't fit {so_far}."
+        " How many nights go to each city?"
+    )

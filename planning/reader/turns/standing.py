@@ -1,0 +1,95 @@
+"""What a turn can't change about a trip that stands, and what it needn't look up again."""
+
+import datetime as dt
+from collections.abc import Sequence
+
+from wayhold.planning.reader.lexicon import Lexicon
+from wayhold.planning.reader.names import Gazetteer
+from wayhold.planning.reader.resolve import local_time, resolve_in
+from wayhold.planning.reader.turns.sums import other_currency
+from wayhold.planning.reader.wording import unclear
+from wayhold.trips.itinerary import Item
+from wayhold.trips.offers import Kind
+from wayhold.trips.reading import Landmark, Unclear, Understood
+from wayhold.trips.request import Request, Window
+
+
+def places_of(request: Request) -> list[str]:
+    both = (request, request.if_possible)
+    return [place for wishes in both for place in (*wishes.include, *wishes.avoid)]
+
+
+def landmarks_of(request: Request, items: Sequence[Item], names: Gazetteer) -> list[Landmark]:
+    """Those that the trip has or names. An outside supplier's are in no catalogue."""
+    offers = [item.offer for item in items if item.offer.kind != Kind.TRANSPORT]
+    had = {one.name: Landmark(name=one.name, city=one.city, kind=one.kind) for one in offers}
+    named = (
+        place for place in places_of(request) if place not in had and place not in names.by_name
+    )
+    return [*had.values(), *(Landmark(name=name, city="", kind=Kind.ATTRACTION) for name in named)]
+
+
+async def names_for(request: Request, items: Sequence[Item], lexicon: Lexicon) -> Gazetteer:
+    vocabulary = await lexicon.vocabulary()
+    served = (
+        name for item in items if item.offer.kind == Kind.MEAL for name in item.offer.cuisines
+    )
+    cuisines = dict.fromkeys((*served, *vocabulary.cuisines, *_cuisines_of(request)))
+    return Gazetteer(vocabulary.model_copy(update={"cuisines": tuple(cuisines)}))
+
+
+def _cuisines_of(request: Request) -> list[str]:
+    both = (request, request.if_possible)
+    wanted = [cuisine.name for wishes in both for cuisine in wishes.cuisines]
+    return wanted + [name for wishes in both for name in wishes.avoid_cuisines]
+
+
+async def resolve_change(
+    names: Gazetteer,
+    asked: Request,
+    request: Request,
+    known: Sequence[Landmark],
+    lexicon: Lexicon,
+    now: dt.datetime,
+) -> Understood | Unclear:
+    currency, amounts = request.trip_currency, (*asked.amounts(), *asked.if_possible.amounts())
+    stated = amounts[0].currency if amounts else (asked.currency or currency).upper()
+    if stated != currency:
+        return unclear([other_currency(currency, "each amount")])
+    local = local_time(names, request.origin, now)
+    changes: dict[str, object] = {"currency": currency}
+    if asked.start != request.start and (clock := _clock_window(request, local)):
+        changes["windows"] = tuple(window for window in asked.windows if window != clock)
+    settled = {*(landmark.name for landmark in known), *_cuisines_of(request)}
+    asked = asked.model_copy(update=changes)
+    resolved = await resolve_in(names, asked, lexicon, now, standing=request, settled=settled)
+    if isinstance(resolved, Unclear) or names.vocabulary.historical:
+        return resolved
+    refusal = _already_travelled(resolved.request, request, local.date())
+    return unclear([refusal]) if refusal else resolved
+
+
+def _already_travelled(new: Request, old: Request, today: dt.date) -> str | None:
+    if old.start < today and (new.start, new.origin) != (old.start, old.origin):
+        return (
+            f"The trip left {old.origin} on {old.start}, and that can't change."
+            " Should it end on another day?"
+        )
+    if new.end != old.end and new.end < today:
+        return f"The return, {new.end}, is in the past: today is {today}. When does the trip end?"
+    return None
+
+
+def _clock_window(request: Request, local: dt.datetime) -> Window | None:
+    """The window that a trip asked for on its first day was given, so as not to leave in the past.
+
+    It is the last one, and its time has come. People ask for round times, so one on the hour or
+    the half hour is theirs, unless it repeats an earlier window.
+    """
+    *others, window = request.windows or (None,)
+    if window is None or window.earliest is None or request.start > local.date():
+        return None
+    shape = (window.legs, window.event, window.latest) == ("outbound", "departs", None)
+    repeats = any(one and one.earliest and one.event == "departs" for one in others)
+    passed = dt.datetime.combine(request.start, window.earliest) <= local.replace(tzinfo=None)
+    return window if shape and passed and (repeats or window.earliest.minute % 30) else None
