@@ -53,6 +53,7 @@ def _substitute(
     rules = goals.constraints(request)
     met = [wish for wish in rules.preferred if wish.holds(planned)]
     stop = next(stop for stop in planned.stops if stop.city == lost.offer.city)
+    ahead = stop.still_ahead(notepad.present)
     others = [item for item in planned.items if item.date != lost.date] + [*rest]
     spare = goals.days[day - 1].hint.minor - sum(item.price.minor for item in rest)
     venues: Sequence[Restaurant | Attraction] = (
@@ -61,9 +62,10 @@ def _substitute(
     for venue in sorted(venues, key=lambda venue: (-venue.rating, venue.price.minor)):
         if venue.city != stop.city or venue == lost.offer:
             continue
-        item = timetable.visit(venue, lost.date, lost.slot, request.travellers, stop)
+        item = timetable.visit(venue, lost.date, lost.slot, request.travellers, ahead)
         if item and item.price.minor <= spare and notepad.has(venue, lost.date, request.travellers):
             swapped = goals.itinerary(request, [*others, item])
-            if not violations(swapped, rules) and all(wish.holds(swapped) for wish in met):
+            no_worse = rules.fulfilment(swapped) >= rules.fulfilment(planned)
+            if no_worse and all(w.holds(swapped) for w in met) and not violations(swapped, rules):
                 return item
     return None

@@ -34,7 +34,7 @@ class Table:
         self.problem, self.prices, self.weight = problem, prices, prices.weight
         stock, weight = problem.stock, prices.weight
         self.priced: Floats = weight * stock.value.astype(float)
-        size = float(np.abs(self.priced).max(initial=0)) + stock.grain * weight
+        size = float(np.abs(self.priced).max(initial=0)) + stock.scale.grain * weight
         constant = weight * stock.stops * stock.hotel_change
         for row, price in zip(problem.rows, prices.rows.tolist(), strict=True):
             if price:
@@ -53,7 +53,8 @@ class Table:
         """By nights, first day and city."""
         self.visits = self.outings[0].best + self.outings[1].best
         """By nights, `before`, `missed` and city."""
-        self.visits[~_reachable(stock.longest, problem.full_days)] = NEVER
+        all_full = problem.full_days and not stock.past.short_days
+        self.visits[~_reachable(stock.longest, all_full)] = NEVER
         self.cells = self.visits.size * 4 + stock.longest * problem.stays.streak.size * 2
         self._sweep()
 

@@ -20,12 +20,13 @@ from wayhold.trips.request import Region, Request
 
 T = TypeVar("T", bound=Terms)
 _IMAGINED = "imagined"
+_VAGUE = "the legs and stays on offer don't fit together into a round trip"
 
 
 def causes(request: Request, notepad: Notepad, work: Work) -> list[str]:
     """For a request that has no trip even with every wish given up."""
     found = list(_plain_gaps(request, notepad)) or _by_supposing(request, notepad, work)
-    return [*found, *left_out(request, notepad)]
+    return [*(found or [_VAGUE]), *left_out(request, notepad)]
 
 
 def left_out(request: Request, notepad: Notepad) -> Iterator[str]:
@@ -120,8 +121,7 @@ def _by_supposing(request: Request, notepad: Notepad, work: Work) -> list[str]:
     needed = [beds_everywhere, _any_seats, _any_length, _any_rooms]
     trials = supposing(needed)
     if (trip := trials.trip([])) is None:
-        vague = "the legs and stays on offer don't fit together into a round trip"
-        return [_no_route(request, notepad) if trials.impossible([]) else vague]
+        return [_no_route(request, notepad) if trials.impossible([]) else _VAGUE]
     for supposition in list(needed):
         fewer = [each for each in needed if each != supposition]
         if fewer and (still := supposing(fewer).trip([])):

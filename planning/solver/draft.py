@@ -9,7 +9,7 @@ from wayhold.planning.solver.bounds import Table
 from wayhold.planning.solver.outings import Venues
 from wayhold.planning.solver.plan import Plan, Ride, Route, Run, Visit
 from wayhold.planning.solver.problem import Problem
-from wayhold.planning.solver.stock import SLOTS
+from wayhold.planning.solver.scale import SLOTS
 from wayhold.planning.solver.transport import BEFORE, SITTINGS
 from wayhold.trips import clock
 from wayhold.trips.clock import Slot
@@ -124,6 +124,8 @@ def _seat(
     full = range(came.day + 1, went.day) if problem.full_days else ()
     for choices in [[slot] for slot in slots] if venues.kind == Kind.MEAL else [list(slots)]:
         for day in full:
+            if stock.past.excuses(int(stock.to[came.offer]), day, choices):
+                continue
             either = [(day, slot) for slot in choices if (day, slot) in guests]
             if set(either).isdisjoint(cell_of.values()) and not any(
                 _augment(cell, guests, cell_of, set()) for cell in either

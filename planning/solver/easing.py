@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from wayhold.planning.solver.trials import Trials
 from wayhold.trips import clock
-from wayhold.trips.offers import ROAD_MODES
-from wayhold.trips.request import Cuisine, Request
+from wayhold.trips.offers import ROAD_MODES, Kind
+from wayhold.trips.request import Cuisine, Rated, Request
 from wayhold.trips.rules import wishes
 from wayhold.trips.rules.rule import Wish
 
@@ -23,8 +23,8 @@ class Eased(NamedTuple):
 def ease(trials: Trials, dropped: Sequence[Wish]) -> Eased:
     """There must be a trip without the dropped wishes. Money is settled last, given the rest."""
     request, standing, steps, proven = trials.request, trials.rest(dropped), [], True
-    last: dict[type, int] = {wishes.Cap: 1, wishes.Budget: 2}
-    for wish in sorted(dropped, key=lambda wish: last.get(type(wish), 0)):
+    last = {wishes.Cap.name: 1, wishes.Budget.name: 2}
+    for wish in sorted(dropped, key=lambda wish: last.get(wish.name, 0)):
         milder: Wish | None
         if isinstance(wish, wishes.Budget | wishes.Cap):
             least, certain = trials.least(standing, getattr(wish, "kind", None))
@@ -44,20 +44,21 @@ def ease(trials: Trials, dropped: Sequence[Wish]) -> Eased:
 
 def _ladder(trials: Trials, wish: Wish) -> Sequence[Wish]:
     """Ever milder forms of the wish, each of which lets some offer in."""
-    notepad = trials.notepad
+    stock = trials.stock
     match wish:
         case wishes.NightlyCap(limit=limit):
-            prices = {stay.price.minor: stay.price for stay in notepad.stays if limit < stay.price}
+            stays = stock.offers[stock.span[Kind.STAY]]
+            prices = {stay.price.minor: stay.price for stay in stays if limit < stay.price}
             return [wishes.NightlyCap(prices[minor]) for minor in sorted(prices)]
         case wishes.LongestDrive(minutes=most):
-            drives = {leg.minutes for leg in notepad.legs if leg.mode in ROAD_MODES}
+            drives = {leg.minutes for leg in stock.legs if leg.mode in ROAD_MODES}
             return [wishes.LongestDrive(minutes) for minutes in sorted(drives) if minutes > most]
         case wishes.MinRating(kind=kind, rating=least):
-            ratings = {offer.rating for offer in trials.stock.offers[trials.stock.span[kind]]}
+            ratings = {offer.rating for offer in stock.offers[stock.span[kind]]}
             lower = sorted((rating for rating in ratings if 0 < rating < least), reverse=True)
             return [wishes.MinRating(kind, rating) for rating in lower]
-        case wishes.ServesCuisine(cuisine=cuisine, times=times):
-            return [wishes.ServesCuisine(cuisine, fewer) for fewer in range(times - 1, 0, -1)]
+        case wishes.ServesCuisine(times=times) | wishes.WellRated(times=times):
+            return [dataclasses.replace(wish, times=fewer) for fewer in range(times - 1, 0, -1)]
     return []
 
 
@@ -104,6 +105,10 @@ def _fields(request: Request, wish: Wish, milder: Wish | None) -> dict[str, Any]
             others = without("cuisines", Cuisine(name=name, times=times))["cuisines"]
             fewer = (Cuisine(name=name, times=eased("times")),) if milder else ()
             return {"cuisines": others + fewer}
+        case wishes.WellRated(kind=kind, rating=rating, times=times):
+            asked = Rated.model_validate({"kind": kind, "rating": rating, "times": times})
+            less = (asked.model_copy(update={"times": eased("times")}),) if milder else ()
+            return {"rated": without("rated", asked)["rated"] + less}
         case wishes.AvoidCuisine(cuisine=name):
             return without("avoid_cuisines", name)
         case wishes.BannedMode(mode=mode):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from ortools.sat.python import cp_model
@@ -11,8 +12,8 @@ from wayhold.planning.solver.arrays import Floats
 from wayhold.planning.solver.outings import Calendar, Venues
 from wayhold.planning.solver.plan import Plan, Ride, Route, Run, Visit
 from wayhold.planning.solver.problem import Problem
+from wayhold.planning.solver.scale import SLOTS
 from wayhold.planning.solver.shortlist import Edges, Shortlists
-from wayhold.planning.solver.stock import SLOTS
 from wayhold.planning.solver.work import Work
 from wayhold.trips import clock
 from wayhold.trips.clock import Slot
@@ -188,10 +189,11 @@ class _Model:
         for rivals in (*self._cells.values(), *self._at_venue.values()):
             if len(rivals) > 1:
                 model.add_at_most_one(rivals)
-        travel_days = {next(iter(options)).day for options in self._rides}
-        for day in range(stock.nights if problem.full_days else 0):
-            if day not in travel_days:
-                for slots in (*([meal] for meal in clock.MEALS), clock.SIGHTS):
+        legs = [next(iter(options)) for options in self._rides if problem.full_days]
+        needs = (*([meal] for meal in clock.MEALS), clock.SIGHTS)
+        for came, went in pairwise(legs):
+            for day, slots in product(range(came.day + 1, went.day), needs):
+                if not stock.past.excuses(int(stock.to[came.offer]), day, slots):
                     model.add_bool_or(used for slot in slots for used in self._cells[day, slot])
         choices, offers, times = zip(*self._paid, strict=True)
         for row in problem.rows:

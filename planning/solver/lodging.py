@@ -21,7 +21,7 @@ class Stays:
         self.cities = city[self.starts]
         self._bounds = city.searchsorted(np.arange(len(stock.names) + 1)).tolist()
         least = ints([stock.stay(each).min_nights for each in offer.tolist()])
-        self.shortest = np.maximum(least, stock.covers[offer])
+        self.shortest = np.maximum(least * ~stock.begun[offer], stock.covers[offer])
         self.streak = np.zeros((stock.nights + 1, len(offer)), dtype=np.int64)
         """By day and stay, how many nights in a row are free."""
         for day in reversed(range(stock.nights)):

@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wayhold.planning.solver.arrays import NEVER, Flags, Floats, Ints, ints, run_starts
-from wayhold.planning.solver.stock import SLOTS, Stock
+from wayhold.planning.solver.scale import SLOTS
+from wayhold.planning.solver.stock import Stock
 from wayhold.planning.solver.transport import BEFORE, MISSED, SITTINGS
 from wayhold.trips import clock
 from wayhold.trips.clock import DAY, Slot
@@ -67,14 +68,13 @@ class Venues:
         calendars: dict[object, Calendar] = {}
         self.in_city: list[list[int]] = [[] for _ in stock.names]
         found = stock.of_kind(kind, admitted)
-        for offer, city, days in zip(
-            found.tolist(), stock.city[found].tolist(), stock.days[found].tolist(), strict=True
-        ):
+        columns = (found, stock.city[found], stock.days[found], stock.soonest[found])
+        for offer, city, days, soonest in zip(*(each.tolist() for each in columns), strict=True):
             venue = stock.venue(offer)
-            alike = offer if offer in stock.pins else (venue.hours, venue.minutes, days)
+            alike = offer if offer in stock.pins else (venue.hours, venue.minutes, days, soonest)
             calendar = calendars.get(alike)
             if calendar is None:
-                calendar = calendars[alike] = self._calendar(offer, days)
+                calendar = calendars[alike] = self._calendar(offer, days, soonest)
             if calendar.sittings:
                 self.calendar[offer], self.identity[offer] = calendar, venue.venue
                 self.in_city[city].append(offer)
@@ -90,7 +90,7 @@ class Venues:
         self.bonus = np.isin(self.offer, list(stock.kept_venues)) * float(stock.per_kept)
         self._lay_out(ints([self.calendar[offer].sittings for offer in members]))
 
-    def _calendar(self, offer: int, days: int) -> Calendar:
+    def _calendar(self, offer: int, days: int, soonest: int) -> Calendar:
         stretches: dict[tuple[int, Slot], Sequence[tuple[int, int]]] = {}
         minutes = sittings = 0
         stock = self.stock
@@ -105,8 +105,12 @@ class Venues:
             }
             for day, date in dates:
                 free = slot == pin.item.slot if pin else (date, slot) not in stock.standing.closed
-                if free and weekly[day % 7]:
-                    starts = [(day * DAY + low, day * DAY + high) for low, high in weekly[day % 7]]
+                starts = [
+                    (max(day * DAY + low, soonest), day * DAY + high)
+                    for low, high in weekly[day % 7]
+                    if day * DAY + high >= soonest
+                ]
+                if free and starts:
                     stretches[day, slot] = starts
                     sittings |= 1 << bit
                     for early, late in starts:
@@ -125,6 +129,9 @@ class Venues:
                 if len(cells) == len(slots) * len(stock.dates):
                     break
             for day, slot in cells:
+                served[slots.index(slot), day, city] = True
+        for city, day, slot in stock.past.excused:
+            if slot in slots:
                 served[slots.index(slot), day, city] = True
         fills: Flags = served.sum(0) >= PER_FULL_DAY[self.kind]
         return fills
@@ -163,7 +170,8 @@ class Outings:
         ranked = np.append(groups, 0.0)[self._order]
 
         self._welcome = self._taken(self._order, self._room.seats) & (ranked > 0)
-        full = np.maximum(np.arange(venues.stock.longest + 1) - 1, 0) * full_days
+        inner = np.arange(venues.stock.longest + 1) - 1
+        full = np.maximum(inner - venues.stock.past.short_days, 0) * full_days
         need = full * PER_FULL_DAY[venues.kind]
         seats = np.repeat(full[:, None], len(SLOTS[venues.kind]), 1)
         self._needed = self._taken(self._order, seats)

@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
+from wayhold.planning.solver.footing import Footing
+from wayhold.planning.solver.likeness import Likeness
 from wayhold.trips import clock
 from wayhold.trips.clock import Slot
 from wayhold.trips.itinerary import Item
@@ -24,6 +26,13 @@ class Claim(IntEnum):
 class Pin(NamedTuple):
     item: Item
     claim: Claim
+    worth: int = 0
+    """The change that it saves. A fixed pin is enforced, and needs none."""
+
+    @property
+    def held(self) -> bool:
+        """Whether the trip has it already, so that nothing in the notepad bears on it."""
+        return self.claim >= Claim.KEPT
 
     @property
     def as_is(self) -> bool:
@@ -45,21 +54,27 @@ class Standing(NamedTuple):
     pins: Sequence[Pin] = ()
     closed: Collection[tuple[dt.date, Slot]] = frozenset()
     """Slots that take no visit but a pinned one."""
-    rewarded: bool = True
-    """If not, a pin that is not fixed is only one more offer."""
+    footing: Footing | None = None
+    likeness: Likeness | None = None
+    """It adds to the worth of any offer."""
+    price_first: bool = False
+    """If so, worth only breaks ties. If not, it comes before the objective."""
+    misfits: Sequence[Item] = ()
+    """Fixed items that no valid trip can have."""
 
     @property
     def steers(self) -> bool:
-        return self.rewarded and bool(self.pins)
+        return not self.price_first and bool(self.likeness or any(pin.worth for pin in self.pins))
 
-    def weights(self) -> dict[Claim, int]:
-        """One kept item outweighs all the former ones. Fixed ones are enforced, and only led to."""
-        if not self.rewarded:
-            return dict.fromkeys(Claim, 0)
-        lost = {Claim.MOVED: 1, Claim.FORMER: 2}
-        slots = {(item.date, item.slot) for item, claim in self.pins if claim in lost}
-        kept = 1 + lost[Claim.FORMER] * len(slots)
-        return {**lost, Claim.KEPT: kept, Claim.FIXED: kept}
+    def plain(self) -> "Standing":
+        """The same trips, with nothing gained by leaving things as they were."""
+        pins = [pin._replace(worth=0) for pin in self.pins if pin.held]
+        return self._replace(pins=pins, likeness=None)
+
+    def fixing(self, items: Collection[Item]) -> "Standing":
+        """With these fixed, and nothing else of what the trip has."""
+        lost = [pin for pin in self.pins if not pin.held]
+        return self._replace(pins=[*(Pin(item, Claim.FIXED) for item in items), *lost])
 
 
 AFRESH = Standing()

@@ -32,7 +32,8 @@ class Pricing:
         rows, count = problem.rows, len(self._city_limits)
         self.of_cities = count > 0
         self._unit = np.array(
-            [stock.step if row.money else stock.grain for row in rows] + [stock.grain] * count
+            [stock.step if row.money else stock.scale.grain for row in rows]
+            + [stock.scale.grain] * count
         )
         box = [(_MONEY_BOX if row.money else _COUNT_BOX) * row.priced for row in rows]
         self._box = np.array(box + [_CITY_BOX] * count)
@@ -67,12 +68,12 @@ class Pricing:
                 self._city_limits - self._city_uses[:, made.route.cities].sum(1),
             ]
         )
-        self._cuts.append((value / stock.grain, room * self._unit / stock.grain))
+        self._cuts.append((value / stock.scale.grain, room * self._unit / stock.scale.grain))
         return room
 
     def advance(self, bound: float, worthwhile: float) -> bool:
         """Given the latest proposal's bound, makes another if that could gain enough."""
-        grain = self._problem.stock.grain
+        grain = self._problem.stock.scale.grain
         if bound < self._bound:
             self._box[np.abs(self._latest - self._centre) > 0.99 * self._box] *= _GROWTH
             self._centre, self._bound = self._latest, bound

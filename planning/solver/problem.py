@@ -1,4 +1,4 @@
-"""Wishes, encoded for the search. A new kind of wish that is not a `Filter` gets its case here."""
+"""Wishes, encoded for the search. Each kind but `Filter` and `Counted` has its case here."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from wayhold.planning.solver.arrays import Flags, Ints, ints
+from wayhold.planning.solver.footing import AllIn
 from wayhold.planning.solver.lodging import Stays
 from wayhold.planning.solver.outings import Venues
 from wayhold.planning.solver.pins import Claim
-from wayhold.planning.solver.stock import SLOTS, Stock
+from wayhold.planning.solver.scale import SLOTS
+from wayhold.planning.solver.stock import Stock
 from wayhold.planning.solver.tours import Tours
 from wayhold.planning.solver.transport import Transport
 from wayhold.trips.offers import Kind
@@ -30,12 +32,19 @@ class Row(NamedTuple):
     """False where a multiplier could not tighten any bound."""
 
 
+class Towards(NamedTuple):
+    """So many visits between some counted wishes, of which none need be met."""
+
+    wishes: Sequence[Counted]
+    times: int
+
+
 class Problem:
     """The trips over a stock that meet some wishes, all of them hard."""
 
-    def __init__(self, stock: Stock, demands: Sequence[Wish]) -> None:
+    def __init__(self, stock: Stock, demands: Sequence[Wish | Towards]) -> None:
         self.stock = stock
-        self.floor = stock.floor
+        self.floor = stock.scale.floor
         self.full_days = False
         self.rows: list[Row] = []
         self.nights = np.ones((stock.longest + 1, stock.nights + 1, len(stock.names)), dtype=bool)
@@ -62,22 +71,22 @@ class Problem:
             self._span_no_gap()
 
     def _admits(self, wish: Filter) -> Flags:
-        return np.array(list(map(wish.admits, self.stock.offers)), dtype=bool)
+        admitted: Flags = np.array(list(map(wish.admits, self.stock.offers)), dtype=bool)
+        return admitted | self.stock.begun
 
-    def _encode(self, wish: Wish) -> None:
+    def _encode(self, wish: Wish | Towards) -> None:
         stock = self.stock
         match wish:
             case Filter():
                 pass
             case wishes.Budget(limit=limit):
-                cheapest = stock.value_is_cost
-                self.rows.append(Row(stock.cost, limit.minor, money=True, priced=not cheapest))
-                if cheapest:
-                    self.floor = max(self.floor, -limit.minor * stock.step + stock.tie_floor - 1)
+                self._afford(limit.minor, all_in=isinstance(wish, AllIn))
             case wishes.Cap(kind=kind, limit=limit):
                 self.rows.append(Row(stock.cost_of(kind), limit.minor, money=True))
             case Counted():
                 self._at_least(wish.times, stock.counted(wish))
+            case Towards(wishes=counted, times=times):
+                self._at_least(times, np.sum(list(map(stock.counted, counted)), 0))
             case wishes.Include(place=place):
                 self._include(place)
             case wishes.CityOrder(cities=names):
@@ -94,12 +103,20 @@ class Problem:
             case _:
                 raise TypeError(f"the solver has no encoding for the wish {wish.name!r}")
 
+    def _afford(self, limit: int, all_in: bool) -> None:
+        stock, scale = self.stock, self.stock.scale
+        uses, limit = (stock.outlay, limit - stock.sunk) if all_in else (stock.cost, limit)
+        cheapest = stock.value_is_cost and (all_in or not stock.sunk)
+        self.rows.append(Row(uses, limit, money=True, priced=not cheapest))
+        if cheapest:
+            self.floor = max(self.floor, scale.certain - limit * scale.step + scale.tie_floor - 1)
+
     def _fix(self) -> None:
         """The stock has cleared the dates of fixed legs and stays, and every night needs a bed."""
         stock = self.stock
         nights, first, city = np.indices(self.nights.shape, sparse=True)
         visits = np.zeros(len(stock.offers), dtype=bool)
-        for offer, (item, claim) in stock.pins.items():
+        for offer, (item, claim, _) in stock.pins.items():
             if claim is not Claim.FIXED:
                 continue
             day = stock.day_of(item.date)
@@ -110,13 +127,15 @@ class Problem:
                 touches = (first <= day) & (day <= first + nights)
                 self.nights &= np.where(city == self._require(item.offer.city), touches, ~spans)
                 visits[offer] = True
+        if stock.standing.misfits:
+            self.required.append(frozenset())
         if visits.any():
             self._at_least(int(visits.sum()), visits)
 
-    def _at_least(self, times: int, offers: Flags) -> None:
-        offers = offers & self._admitted
-        self.rows.append(Row(-offers.astype(np.int64), -times))
-        self.required.append(frozenset(self.stock.city[offers].tolist()) - {self.stock.home})
+    def _at_least(self, times: int, counts: Flags | Ints) -> None:
+        uses = -counts.astype(np.int64) * self._admitted
+        self.rows.append(Row(uses, -times))
+        self.required.append(frozenset(self.stock.city[uses < 0].tolist()) - {self.stock.home})
 
     def _include(self, place: str) -> None:
         stock, legs = self.stock, self.stock.span[Kind.TRANSPORT]

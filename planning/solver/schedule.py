@@ -16,8 +16,13 @@ def schedule(stock: Stock, request: Request, plan: Plan) -> Itinerary:
         given.get(offer) or timetable.travel(stock.legs[offer], dates[day], departs, party, cities)
         for offer, day, departs, *_ in plan.rides
     ]
-    stops = {stop.city: stop for stop in Itinerary.of(request, cities, items).stops}
+    stops = {
+        stop.city: stop.still_ahead(stock.notepad.present)
+        for stop in Itinerary.of(request, cities, items).stops
+    }
     for offer, day, nights, _ in _joined(plan.runs):
+        if stock.blanks.start <= offer < stock.blanks.stop:
+            continue
         stay = stock.stay(offer)
         items.append(
             given.get(offer) or timetable.lodge(stay, dates[day], nights, party, stops[stay.city])
@@ -29,7 +34,7 @@ def schedule(stock: Stock, request: Request, plan: Plan) -> Itinerary:
         )
         assert item is not None, "a plan holds only visits that fit"
         items.append(item)
-    return Itinerary.of(request, cities, items)
+    return Itinerary.of(request, cities, items, stock.notepad.now)
 
 
 def _joined(runs: Sequence[Run]) -> list[Run]:

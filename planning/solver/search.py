@@ -132,7 +132,7 @@ class _Search:
             gap = min(tops[each] for each in tables) - self._value
             if gap < 1:
                 return []
-            worthwhile = max(problem.stock.grain / 4, gap / 50 if self._plan else 0)
+            worthwhile = max(problem.stock.scale.grain / 4, gap / 50 if self._plan else 0)
             if self._left() <= 0 or self._work.spent > stop_at:
                 break
             if not pricing.advance(tops[table], worthwhile):

@@ -16,7 +16,7 @@ from wayhold.planning.solver.bounds import Table
 from wayhold.planning.solver.outings import PER_FULL_DAY, Venues
 from wayhold.planning.solver.plan import Ride, Route, Run
 from wayhold.planning.solver.problem import Problem
-from wayhold.planning.solver.stock import SLOTS
+from wayhold.planning.solver.scale import SLOTS
 from wayhold.planning.solver.transport import undominated
 from wayhold.trips.clock import DAY
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from wayhold.planning.solver.pins import AFRESH, Standing
 from wayhold.planning.solver.preferences import most_preferred
+from wayhold.planning.solver.scale import TooLarge
 from wayhold.planning.solver.schedule import schedule
-from wayhold.planning.solver.stock import Stock, TooLarge
+from wayhold.planning.solver.stock import Stock
 from wayhold.planning.solver.work import TO_IMPROVE, Work
 from wayhold.trips.itinerary import Item, Itinerary
 from wayhold.trips.notepad import Notepad
@@ -63,5 +64,5 @@ def solve(
         return Unsatisfiable()
     if easiest:
         return OutOfWork(NOTHING_FOUND)
-    cheapest = solve(request, notepad, Objective.CHEAPEST, keep, standing._replace(rewarded=False))
+    cheapest = solve(request, notepad, Objective.CHEAPEST, keep, standing.plain())
     return Solution(cheapest.itinerary, False) if isinstance(cheapest, Solution) else cheapest

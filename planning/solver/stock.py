@@ -8,28 +8,23 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from wayhold.planning.solver.arrays import Flags, Ints, ints
+from wayhold.planning.solver.past import Past
 from wayhold.planning.solver.pins import AFRESH, Claim, Pin, Standing
 from wayhold.planning.solver.plan import Plan, Route, Run, Visit
+from wayhold.planning.solver.scale import SLOTS, weigh
 from wayhold.trips import clock, score
 from wayhold.trips.clock import Slot
 from wayhold.trips.itinerary import Item
 from wayhold.trips.notepad import Notepad
 from wayhold.trips.offers import Attraction, Kind, Leg, Offer, Restaurant, Stay
+from wayhold.trips.present import LAST_CALL
 from wayhold.trips.request import Objective, Region, Request
 from wayhold.trips.rules.rule import Counted
 
 T = TypeVar("T")
 
-SLOTS = {Kind.MEAL: clock.MEALS, Kind.ATTRACTION: clock.SIGHTS}
-WORST_HOURS = sum(max(cost for _, cost in steps) for steps in (score.DEPARTING, score.ARRIVING))
-LARGEST_VALUE = 2**55
-"""Leaves room for sums in 64 bits."""
 _PER_STOCK, _PER_OFFER = 1500, 6
 _UNRESTRICTED = (None, None, None, None)
-
-
-class TooLarge(ValueError):
-    """The notepad is past a limit of the solver."""
 
 
 def destinations(request: Request, notepad: Notepad) -> list[str]:
@@ -43,12 +38,7 @@ def destinations(request: Request, notepad: Notepad) -> list[str]:
 
 
 class Stock:
-    """All that depends on the places, dates and party, and on none of the wishes.
-
-    A plan's value is one integer: the objective times `step`, plus tie-breaks that can never add
-    up to a step. Items that are kept come first among those, and then, for `cheapest`, comfort.
-    Each pin earns more than the objective can differ by.
-    """
+    """All that depends on the places, dates and party, and on none of the wishes."""
 
     def __init__(
         self,
@@ -71,8 +61,10 @@ class Stock:
         self.home = len(self.names) - 1
         self.index = {name: number for number, name in enumerate(self.names)}
         self._remembered: dict[Hashable, Any] = {}
+        self.past = Past(request, notepad.present, self.names, standing.pins)
         self._list_offers()
         self._place_pins()
+        self._pass_time()
         self._note_kept(keep)
         self._weigh()
         self.preparation = _PER_STOCK + _PER_OFFER * len(self.offers) + len(self.legs) * self.nights
@@ -106,6 +98,9 @@ class Stock:
                 if pin.item.offer.kind is kind and wanted(kind, [pin.item.offer]):
                     self.pins[len(self.offers)] = pin
                     self.offers.append(pin.item.offer)
+            if kind is Kind.STAY:
+                self.blanks = slice(len(self.offers), len(self.offers) + len(self.past.blanks))
+                self.offers += [stay for stay, _ in self.past.blanks]
             self.span[kind] = slice(start, len(self.offers))
         offers = self.offers
         self.legs = cast(list[Leg], offers[self.span[Kind.TRANSPORT]])
@@ -113,11 +108,13 @@ class Stock:
         self.to = ints([index[leg.to] for leg in self.legs])
         self.cost = ints([offer.price.minor * offer.units(self.travellers) for offer in offers])
         self._always = (1 << len(self.dates)) - 1
+        self._disrupted = {offer for offer, _ in notepad.closed}
         self.days = ints([self._days_of(offer) for offer in offers])
         """A bit for each day on which the offer can be had."""
 
     def _days_of(self, offer: Offer) -> int:
-        if (offer.capacity, offer.first_day, offer.last_day, offer.weekdays) == _UNRESTRICTED:
+        terms = offer.capacity, offer.first_day, offer.last_day, offer.weekdays
+        if terms == _UNRESTRICTED and offer.id not in self._disrupted:
             return self._always
         start, end = self.dates[0], self.dates[-1]
         first, last = max(offer.first_day or start, start), min(offer.last_day or end, end)
@@ -131,17 +128,41 @@ class Stock:
         """A pin has its own price and dates, and a fixed leg or stay has its dates to itself."""
         self.covers = np.ones_like(self.cost)
         """The nights that an offer's cost pays for."""
-        for offer, (item, _) in self.pins.items():
+        for offer, (item, *_) in self.pins.items():
             self.cost[offer], self.covers[offer] = item.price.minor, item.nights
             self.days[offer] = self._days_in(item)
-        for offer, (item, claim) in self.pins.items():
+        footing, self.outlay = self.standing.footing, self.cost.copy()
+        """Each offer's cost, less the fee that taking it saves."""
+        self.sunk = footing.lost(()).minor if footing else 0
+        """What is lost if nothing is kept."""
+        for offer, pin in self.pins.items():
+            if footing and pin.held and (fee := footing.at_stake.get(pin.item)):
+                self.outlay[offer] -= fee.minor
+        for offer, (item, claim, _) in self.pins.items():
             if claim is Claim.FIXED and item.offer.kind not in SLOTS:
                 own = self.days[offer]
                 self.days[self.span[item.offer.kind]] &= ~self._days_in(item)
                 self.days[offer] = own
 
+    def _pass_time(self) -> None:
+        """The clock binds all that the trip doesn't have yet."""
+        past, present = self.past, self.notepad.present
+        held = [offer for offer, pin in self.pins.items() if pin.held]
+        own = self.days[held]
+        for kind, span in self.span.items():
+            last = SLOTS[kind][-1] if kind in SLOTS else Slot(kind)
+            self.days[span] &= ~past.days_over(LAST_CALL[last])[self.city[span]]
+        self.days[held], self.days[self.blanks] = own, [days for _, days in past.blanks]
+        self.soonest = past.minute[self.city]
+        """By offer, the first minute at which it may start."""
+        self.soonest[held] = 0
+        self.begun = np.zeros(len(self.offers), dtype=bool)
+        """The offers that no filter, window or minimum stay binds any more."""
+        self.begun[[offer for offer in held if self.pins[offer].item.has_begun(present)]] = True
+        self.begun[self.blanks] = True
+
     def _days_in(self, item: Item) -> int:
-        return sum(1 << day for day, date in enumerate(self.dates) if date in item.dates)
+        return (((1 << item.nights) - 1) << self.day_of(item.date)) & self._always
 
     def day_of(self, date: dt.date) -> int:
         return (date - self.dates[0]).days
@@ -168,7 +189,7 @@ class Stock:
                 else:
                     self.kept_visits.add(Visit(offer, day, item.slot))
         self.kept_venues = {visit.offer for visit in self.kept_visits}
-        for offer, pin in self.pins.items():
+        for offer, pin in sorted(self.pins.items(), key=lambda each: each[1].claim):
             for date in pin.item.dates:
                 self._note_city(offer, self.day_of(date))
 
@@ -191,48 +212,13 @@ class Stock:
         return True
 
     def _weigh(self) -> None:
-        yardstick = score.Yardstick.of(self.notepad)
-        points = ints([score.offer_points(offer) for offer in self.offers])
         kept = len(self.kept_rides) + len(self.kept_nights) + len(self.kept_visits)
-        point = yardstick.point * self.travellers
-        comfort = self._most(np.abs(points), WORST_HOURS, score.HOTEL_CHANGE) + 1
-        allowances = {kind: yardstick.allowance(kind) * self.travellers for kind in SLOTS}
-        most_cost = self._most(-(-self.cost // self.covers), 0, 0)
-        if self.objective == Objective.BEST:
-            extent = comfort * point + most_cost + 5 * len(self.dates) * max(allowances.values())
-            self.tie_floor, self.per_kept = 0, 1
-        else:
-            extent = most_cost + 1
-            self.tie_floor, self.per_kept = -comfort, 2 * comfort
-        self.step = self.per_kept * (kept + 1)
-        weights = self.standing.weights()
-        earned = {offer: weights[pin.claim] * (2 * extent + 1) for offer, pin in self.pins.items()}
-        reach = extent + sum(earned.values())
-        if reach > LARGEST_VALUE:
-            raise TooLarge("the offers' prices are too large to add up exactly")
-        if reach * self.step > LARGEST_VALUE:
-            self.tie_floor, self.per_kept, self.step = 0, 0, 1
-        self.value = -self.cost_of(self._only) * self.step
-        if self.objective == Objective.BEST:
-            self.per_point = point * self.step
-            for kind, allowance in allowances.items():
-                self.value[self.span[kind]] += allowance * self.step
-        else:
-            self.per_point = min(self.per_kept, 1)
-        self.value += points * self.covers * self.per_point
-        self.value[list(earned)] += ints(list(earned.values())) * self.step
-        self.hotel_change = score.HOTEL_CHANGE * self.per_point
-        self.grain = float(point * self.step)
-        """A point's worth of money, as value: the scale on which to tune multipliers."""
-        self.floor = -extent * self.step + self.tie_floor - 1
-        """Every plan is worth more."""
-
-    def _most(self, amounts: Ints, per_leg: int, per_night: int) -> int:
-        """The most that amounts of this kind can add up to in one trip."""
-        times = {Kind.TRANSPORT: self.stops + 1, Kind.STAY: self.nights}
-        times |= {kind: len(slots) * len(self.dates) for kind, slots in SLOTS.items()}
-        total = sum(int(amounts[self.span[kind]].max(initial=0)) * times[kind] for kind in times)
-        return total + per_leg * (self.stops + 1) + per_night * self.nights
+        by_price = self.objective == Objective.CHEAPEST and not self._only
+        self.scale = scale = weigh(
+            self, self.outlay if by_price else self.cost_of(self._only), kept
+        )
+        self.value, self.step, self.per_kept = scale.value, scale.step, scale.per_kept
+        self.hotel_change = score.HOTEL_CHANGE * scale.per_point
 
     def cost_of(self, kind: Kind | None) -> Ints:
         """Each offer's cost, with those of any other kind at 0."""
@@ -270,7 +256,7 @@ class Stock:
 
     def objective_of(self, value: float) -> float:
         """The objective alone: the score, or the cost negated."""
-        return (value - self.tie_floor) // self.step
+        return (value - self.scale.tie_floor) // self.step
 
     def run(self, offer: int, day: int, nights: int) -> Run:
         return Run(offer, day, nights, 1 if offer in self.pins else nights)

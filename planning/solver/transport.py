@@ -12,7 +12,8 @@ import numpy as np
 
 from wayhold.planning.solver.arrays import Flags, Ints, ints, run_starts, spread
 from wayhold.planning.solver.plan import Ride
-from wayhold.planning.solver.stock import Stock, TooLarge
+from wayhold.planning.solver.scale import TooLarge
+from wayhold.planning.solver.stock import Stock
 from wayhold.planning.solver.zones import Zones
 from wayhold.trips import clock, score
 from wayhold.trips.clock import DAY
@@ -151,12 +152,14 @@ class Transport:
         early, late = (zones.to_wall(there, utc + minutes) for utc in (dawn, dusk))
         steady = (dusk - dawn == DAY + 61) & (late - early == DAY + 61)
         clocks = (here * len(distinct) + there) * len(stock.dates) + day + 1
+        soonest = np.clip(stock.soonest[offer] - midnight, 0, DAY + 1)
         alone = (fixed != _UNSET) | (lands != _UNSET) | (kept != _UNSET)
         traits = np.stack(
             [
                 np.where(steady, early - midnight, minutes),
                 np.where(steady, 0, clocks),
                 (lead * DAY + trail) * 3 + self._part,
+                soonest,
                 np.where(alone, np.arange(len(offer)), -1),
             ]
         )
@@ -172,19 +175,19 @@ class Transport:
         free = fixed[of] == _UNSET
         departs = np.where(free, quarter * clock.DEPARTURE_STEP, fixed[of])
         arrives = (early - midnight + 1)[of] + departs
-        allowed = np.ones(len(row), dtype=bool)
+        allowed = departs >= soonest[of]
         odd = np.flatnonzero(~steady[of])
         whose = of[odd]
         wall = midnight[whose] + departs[odd]
         utc = zones.to_utc(here[whose], wall)
         arrives[odd] = zones.to_wall(there[whose], utc + minutes[whose]) - midnight[whose]
-        allowed[odd] = ~free[odd] | (zones.to_wall(here[whose], utc) == wall)
+        allowed[odd] &= ~free[odd] | (zones.to_wall(here[whose], utc) == wall)
         arrives = np.where(lands[of] == _UNSET, arrives, lands[of])
         for window in windows:
-            allowed &= _within(window, self._part[of], departs, arrives)
+            allowed &= _within(window, self._part[of], departs, arrives) | stock.begun[offer[of]]
 
         penalty = _steps(score.DEPARTING, departs) + _steps(score.ARRIVING, arrives)
-        value = (departs == kept[of]) * stock.per_kept - penalty * stock.per_point
+        value = (departs == kept[of]) * stock.per_kept - penalty * stock.scale.per_point
         columns = (row, departs, departs - lead[of], arrives + trail[of], value)
         self.times = Times(*(column[allowed] for column in columns))
         self._row_part = self._part[models]

@@ -3,10 +3,15 @@
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 
+from wayhold.planning.solver.footing import Footing, rules_for
+from wayhold.planning.solver.mend import mend
+from wayhold.planning.solver.pinning import stand
+from wayhold.planning.solver.pins import AFRESH
 from wayhold.planning.solver.preferences import most_preferred
 from wayhold.planning.solver.problem import Problem
 from wayhold.planning.solver.schedule import schedule
 from wayhold.planning.solver.search import Outcome, search
+from wayhold.planning.solver.solve import Solution
 from wayhold.planning.solver.stock import Stock
 from wayhold.planning.solver.work import TO_IMPROVE, Work
 from wayhold.trips.itinerary import Itinerary
@@ -14,19 +19,21 @@ from wayhold.trips.money import Money
 from wayhold.trips.notepad import Notepad
 from wayhold.trips.offers import Kind, Leg
 from wayhold.trips.request import Objective, Request
-from wayhold.trips.rules.constraints import constraints
 from wayhold.trips.rules.rule import Filter, Wish
 
 _LARGEST_SET = 3
 """Up to this size, every set of wishes to give up is considered."""
+_FOR_MENDING = TO_IMPROVE // 3
 
 
 class Trials:
     """For one choice of places, dates and party. All answers share one allowance of work."""
 
-    def __init__(self, request: Request, notepad: Notepad, work: Work) -> None:
-        self.request, self.notepad, self.work = request, notepad, work
-        self.wishes = constraints(request, notepad.declares_full_days(request.origin)).hard
+    def __init__(
+        self, request: Request, notepad: Notepad, work: Work, footing: Footing | None = None
+    ) -> None:
+        self.request, self.notepad, self.work, self.footing = request, notepad, work, footing
+        self.wishes = rules_for(request, notepad, footing).hard
         self._trips: list[Itinerary] = []
         self._impossible: list[frozenset[Wish]] = []
 
@@ -35,7 +42,9 @@ class Trials:
         return self._stock(None)
 
     def _stock(self, only: Kind | None) -> Stock:
-        stock = Stock(self.request, self.notepad, Objective.CHEAPEST, only=only)
+        asked = self.request, self.notepad, Objective.CHEAPEST
+        standing = stand(*asked, self.footing).plain() if self.footing else AFRESH
+        stock = Stock(*asked, only=only, standing=standing)
         self.work.charge(stock.preparation)
         return stock
 
@@ -61,6 +70,8 @@ class Trials:
 
     def _can_leave_and_return(self, wishes: Collection[Wish]) -> bool:
         """The commonest cause of all, and one that needs no tables."""
+        if self.footing and self.footing.held:
+            return True
         filters = [wish for wish in wishes if isinstance(wish, Filter)]
         out, back = (
             [leg for leg in legs if all(wish.admits(leg) for wish in filters)]
@@ -90,7 +101,10 @@ class Trials:
         return self._trips[-1]
 
     def least(self, wishes: Sequence[Wish], kind: Kind | None) -> tuple[Money, bool]:
-        """The least spent on a kind or in all, and whether it is proven. Needs a known trip."""
+        """The least spent on a kind or in all, and whether it is proven. Needs a known trip.
+
+        In all, that includes what is already spent, and fees.
+        """
         stock = self.stock if kind is None else self._stock(kind)
         # Not shared: this figure is the answer, so it gets the work of any other solve.
         work = Work(to_find=TO_IMPROVE)
@@ -98,10 +112,16 @@ class Trials:
         self.work.charge(work.spent)
         self._note(stock, outcome)
         valid = (trip for trip in self._trips if all(wish.holds(trip) for wish in wishes))
+        if self.footing and kind is None:
+            return min(map(self.footing.outlay, valid)), outcome.proven
         return min(trip.cost(kind) for trip in valid), outcome.proven
 
     def total(self, changed: Request) -> Money | None:
         """What `cheapest` gives for a request that differs from this one only in its wishes."""
+        if self.footing:
+            found = mend(changed, self.notepad, Objective.CHEAPEST, self.footing)
+            self.work.charge(_FOR_MENDING)
+            return found.itinerary.cost() if isinstance(found, Solution) else None
         work = Work(to_find=2 * TO_IMPROVE)
         trip = self._note(self.stock, most_preferred(changed, self.stock, work))
         self.work.charge(work.spent)

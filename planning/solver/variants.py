@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from wayhold.planning.listing import listing
+from wayhold.trips import clock
 from wayhold.trips.notepad import Notepad
 from wayhold.trips.request import Region, Request
 
@@ -57,9 +58,9 @@ def fewer_cities(request: Request) -> Iterator[Variant]:
             )
 
 
-def other_dates(request: Request, notepad: Notepad, earliest: dt.date | None) -> Iterator[Variant]:
+def other_dates(request: Request, earliest: dt.date | None) -> Iterator[Variant]:
     """The same number of nights, earlier or later."""
-    for step in _steps() if _dates_matter(notepad) else ():
+    for step in _steps():
         start, end = request.start + step, request.end + step
         if earliest is None or start >= earliest:
             yield from _variant(
@@ -67,8 +68,9 @@ def other_dates(request: Request, notepad: Notepad, earliest: dt.date | None) ->
             )
 
 
-def other_length(request: Request, notepad: Notepad, earliest: dt.date | None) -> Iterator[Variant]:
-    moves_start = _dates_matter(notepad)
+def other_length(
+    request: Request, earliest: dt.date | None, *, moves_start: bool
+) -> Iterator[Variant]:
     for step in _steps():
         start, end = request.start + step, request.end - step
         nights = counted(request.nights - step.days, "night")
@@ -87,10 +89,16 @@ def _steps() -> list[dt.timedelta]:
     return [dt.timedelta(days * sign) for days in range(1, MARGIN_DAYS + 1) for sign in (1, -1)]
 
 
-def _dates_matter(notepad: Notepad) -> bool:
+def clock_matters(request: Request, notepad: Notepad) -> bool:
+    first = clock.at(request.start, 0)
+    return any(notepad.present.time_in(city) > first for city in notepad.cities)
+
+
+def dates_matter(request: Request, notepad: Notepad) -> bool:
     venues = (*notepad.restaurants, *notepad.attractions)
     return (
-        bool(notepad.taken)
+        bool(notepad.taken or notepad.closed)
+        or clock_matters(request, notepad)
         or any(venue.hours for venue in venues)
         or any(
             offer.first_day or offer.last_day or offer.weekdays

@@ -8,7 +8,7 @@ import sys
 import traceback
 from collections import Counter
 
-from tests.solver import checks, mending
+from tests.solver import checks, mending, revising
 from tests.solver.worlds import world
 from wayhold.trips import clock
 
@@ -28,6 +28,8 @@ def main():
             seen["with a trip"] += checks.is_exact(request, notepad, seed)
             seen["minimum budgets"] += checks.knows_the_minimum(request, notepad)
             seen["mended"] += mending.is_exact(request, notepad, seed).count("Solution")
+            seen["overtaken"] += checks.is_exact_when_overtaken(request, notepad, seed)
+            seen.update(f"revised: {each}" for each in revising.is_exact(request, notepad, seed))
             seen["explained"] += checks.is_explained(request, notepad) is not None
         except Exception:
             seen["failed"] += 1

@@ -4,6 +4,7 @@ import random
 from dataclasses import replace
 
 from tests.solver.oracle import merit, optimum
+from tests.solver.worlds import overtaken
 from wayhold.planning.checker import violations
 from wayhold.planning.solver.explain import MARGIN_DAYS, explain
 from wayhold.planning.solver.solve import Solution, Unsatisfiable, solve
@@ -22,6 +23,7 @@ def solved(request, notepad, objective=Objective.CHEAPEST, keep=()):
     trip = found.itinerary
     assert violations(trip, constraints(request, notepad.declares_full_days(request.origin))) == []
     for item in trip.items:
+        assert not item.has_begun(notepad.present)
         assert all(notepad.has(item.offer, date, request.travellers) for date in item.dates)
     return found
 
@@ -64,6 +66,14 @@ def is_exact(request, notepad, seed):
         after = sold_out(notepad, rng.choice(keep))
         equals_the_oracle(request, after, rng.choice(list(Objective)), keep)
     return trips[Objective.BEST] is not None
+
+
+def is_exact_when_overtaken(request, notepad, seed):
+    """After disruptions, with the first day near or partly gone."""
+    rng = random.Random(seed)
+    notepad = overtaken(request, notepad, rng)
+    trip = equals_the_oracle(request, notepad, rng.choice(list(Objective)))
+    return trip is not None or not is_explained(request, notepad)
 
 
 def with_budget(request, minor):

@@ -4,19 +4,20 @@ import random
 from dataclasses import replace
 
 from tests.solver.checks import sold_out, with_budget
-from tests.solver.oracle import Oracle, merit
+from tests.solver.mending_oracle import Mender, Scales, itinerary
+from tests.solver.worlds import moment, overtaken
 from wayhold.planning.checker import violations
+from wayhold.planning.solver.explain import explain
 from wayhold.planning.solver.footing import Footing
 from wayhold.planning.solver.mend import mend
+from wayhold.planning.solver.pinning import stand
 from wayhold.planning.solver.solve import Solution, Unsatisfiable, solve
-from wayhold.trips import clock
-from wayhold.trips.clock import Slot
-from wayhold.trips.itinerary import Itinerary
+from wayhold.planning.solver.untouched import extras, quiet_slots
+from wayhold.trips.clock import SITTINGS, Slot
 from wayhold.trips.money import Money
 from wayhold.trips.offers import Kind
 from wayhold.trips.request import Objective
 from wayhold.trips.rules.constraints import constraints
-from wayhold.trips.score import Yardstick
 
 FIELDS = {
     Kind.TRANSPORT: "legs",
@@ -24,7 +25,6 @@ FIELDS = {
     Kind.MEAL: "restaurants",
     Kind.ATTRACTION: "attractions",
 }
-MOVED, FORMER, KEPT, FIXED = 10**20, 2 * 10**20, 10**30, 10**40
 
 
 def cents(minor):
@@ -42,124 +42,88 @@ def relisted(notepad, item, price):
     return replace(notepad, **{field: offers})
 
 
-def purchase(item):
-    return item.offer.id, item.date, item.slot, item.nights
+def slot_of(item):
+    return item.date, item.slot
 
 
-class _Mender(Oracle):
-    """Each standing item is one more offer, under an id of its own."""
-
-    def __init__(self, request, notepad, objective, fixed, keep, former, vacant):
-        listed = {each.id: each for field in FIELDS.values() for each in getattr(notepad, field)}
-        standing = [(item, item.offer, FIXED) for item in fixed]
-        standing += [(item, item.offer, KEPT) for item in keep]
-        for item in former:
-            if offer := listed.get(item.offer.id):
-                again = item.model_copy(update={"offer": offer, "quoted": None})
-                standing += [(again, offer, FORMER)] + [(again, offer, MOVED)] * (
-                    item.slot != Slot.STAY
-                )
-        self.standing, self.vacant, self.sold = {}, vacant, notepad
-        offers = {field: list(getattr(notepad, field)) for field in FIELDS.values()}
-        for number, (item, offer, reward) in enumerate(standing):
-            self.standing[f"#{number}"] = item, offer, reward
-            offers[FIELDS[offer.kind]].append(offer.model_copy(update={"id": f"#{number}"}))
-        super().__init__(request, replace(notepad, **offers), objective, ())
-        self.yardstick = Yardstick.of(notepad)
-
-    def given(self, offer):
-        item, _, reward = self.standing.get(offer.id, (None, None, 0))
-        return item if reward > FORMER or (reward == FORMER and item.slot != Slot.STAY) else None
-
-    def has(self, offer, date, slot):
-        item, original, reward = self.standing.get(offer.id, (None, offer, 0))
-        if item and (date not in item.dates or slot != item.slot):
-            return False
-        if reward > FORMER:
-            return True
-        return self.sold.has(original, date, self.party) and (date, slot) in self.vacant
-
-    def departures(self, leg, date):
-        item = self.given(leg)
-        return [clock.minute_of(date, item.starts)] if item else super().departures(leg, date)
-
-    def starts(self, venue, slot, date, free_from, free_until):
-        if item := self.given(venue):
-            return clock.at(date, free_from) <= item.starts and item.ends <= clock.at(
-                date, free_until
-            )
-        return super().starts(venue, slot, date, free_from, free_until)
-
-    def lasts(self, stay, nights):
-        whole = stay.id not in self.standing or nights == self.standing[stay.id][0].nights
-        return whole and super().lasts(stay, nights)
-
-    def cost(self, offer, check_in):
-        if item := self.given(offer):
-            return item.price.minor * (check_in or item.slot != Slot.STAY)
-        return super().cost(offer, check_in)
-
-    def one(self, offer_id, date, slot, departs=None, check_in=False):
-        (*counts, loss, ties), choices = super().one(offer_id, date, slot, departs, check_in)
-        if offer_id in self.standing and (check_in or slot != Slot.STAY):
-            loss -= self.standing[offer_id][2]
-        return (*counts, loss, ties), choices
-
-    def itinerary(self, choices):
-        trip, items = super().itinerary(choices), []
-        for item in trip.items:
-            _, offer, _ = self.standing.get(item.offer.id, (None, item.offer, 0))
-            items.append(self.given(item.offer) or item.model_copy(update={"offer": offer}))
-        return Itinerary.of(trip.request, trip.cities, items)
+def is_valid(trip, notepad, footing):
+    request = trip.request
+    fees = [fee for item, fee in footing.fees.items() if item not in trip.items]
+    return (
+        set(footing.fixed) <= set(trip.items)
+        and not violations(trip, constraints(request, notepad.declares_full_days(request.origin)))
+        and (not request.budget or sum(fees, trip.cost() + footing.spent) <= request.budget)
+    )
 
 
-def mended(request, notepad, objective=Objective.BEST, fixed=(), keep=(), former=(), spent=0):
-    """The repair, which must exist and keep every promise that needs no oracle."""
-    found = mend(request, notepad, objective, Footing(cents(spent), fixed, keep, former))
+def mended(request, notepad, objective=Objective.BEST, spent=0, **footing):
+    return sound(request, notepad, objective, Footing(cents(spent), **footing))
+
+
+def sound(request, notepad, objective, footing):
+    """The mended trip, which must exist and keep every promise that needs no oracle."""
+    found = mend(request, notepad, objective, footing)
     assert isinstance(found, Solution), found
     trip = found.itinerary
-    assert trip.request == request
-    assert violations(trip, constraints(request, notepad.declares_full_days(request.origin))) == []
-    assert not request.budget or trip.cost() + cents(spent) <= request.budget
-    assert set(fixed) <= set(trip.items)
-    for item in set(trip.items) - {*fixed, *keep}:
+    assert (trip.request, trip.now) == (request, notepad.now)
+    assert is_valid(trip, notepad, footing)
+    for item in set(trip.items) - set(footing.held):
         assert item.offer in getattr(notepad, FIELDS[item.offer.kind])
         assert item.quoted is None
+        assert not item.has_begun(notepad.present)
         assert all(notepad.has(item.offer, date, request.travellers) for date in item.dates)
     return found
 
 
-def equals_the_oracle(request, notepad, objective, fixed, keep, former, spent):
+def equals_the_oracle(request, notepad, objective, footing):
     """Returns the name of the outcome."""
-    poorer = with_budget(request, request.budget.minor - spent) if request.budget else request
-    rules = constraints(poorer, notepad.declares_full_days(request.origin))
-    given, must = [*fixed, *keep], fixed
-    vacant = {(date, slot) for date in request.dates for slot in Slot}
-    if not violations(Itinerary.of(poorer, notepad.cities, given), rules):
-        must, vacant = given, {(item.date, item.slot) for item in former}
-
-    def rank(trip):
-        new = set(trip.items) - set(given)
-        again = set(map(purchase, new)) & set(map(purchase, former))
-        on_time = {(*purchase(item), item.slot == Slot.STAY or item.starts) for item in former}
-        halves = len(again) + sum(
-            (*purchase(item), item.slot == Slot.STAY or item.starts) in on_time for item in new
-        )
-        preferences, worth, _ = merit(trip, notepad, objective)
-        return preferences, len(trip.items) - len(new), halves, worth
-
-    trips = _Mender(poorer, notepad, objective, must, set(keep) - set(must), former, vacant).trips()
+    scales = Scales(request, notepad, objective, footing)
+    given = itinerary(request, notepad, footing.held)
+    whole = is_valid(given, notepad, footing)
+    must, vacant = footing.fixed, {(date, slot) for date in request.dates for slot in Slot}
+    if whole and not footing.before:
+        must, vacant = footing.held, {slot_of(it) for it in footing.former if it.slot in SITTINGS}
     ranks = [
-        rank(each) for each in trips if set(must) <= set(each.items) and not violations(each, rules)
+        scales.rank(trip)
+        for trip in Mender(request, notepad, scales, must, vacant).trips()
+        if set(must) <= set(trip.items) and is_valid(trip, notepad, footing)
     ]
     if not ranks:
-        standing = {"fixed": fixed, "keep": keep, "former": former, "spent": cents(spent)}
-        assert mend(request, notepad, objective, Footing(**standing)) == Unsatisfiable()
+        assert mend(request, notepad, objective, footing) == Unsatisfiable()
+        is_explained(request, notepad, footing)
         return "Unsatisfiable"
-    found = mended(request, notepad, objective, fixed, keep, former, spent)
+    found = sound(request, notepad, objective, footing)
     assert found.proven
-    assert rank(found.itinerary) == max(ranks)
+    trip, best = found.itinerary, max(ranks)
+    if not footing.before:
+        assert scales.rank(trip) == best
+        return "Solution"
+    standing = stand(request, notepad, objective, footing)
+    assert scales.rank(solve(request, notepad, objective, standing=standing).itinerary) == best
+    if whole and set(given.items) <= set(trip.items):
+        return "Unchanged"
+    # Leaving out what no wish needs may cost likeness and score, and nothing that ranks higher.
+    firm = 3 if scales.price_first else 2
+    firm = firm if quiet_slots(trip, footing) else 4
+    assert scales.rank(trip)[:firm] == best[:firm]
+    for extra in extras(trip, footing):
+        fewer = itinerary(request, notepad, set(trip.items) - {extra})
+        assert not is_valid(fewer, notepad, footing) or scales.rank(fewer)[0] < best[0]
     return "Solution"
+
+
+def is_explained(request, notepad, footing):
+    why = explain(request, notepad, None, footing)
+    assert why.conflicts
+    begun = any(item.has_begun(notepad.present) for item in footing.fixed)
+    for change in why.changes:
+        trip = sound(change.request, notepad, Objective.CHEAPEST, footing).itinerary
+        assert trip.cost() == change.total
+        assert not begun or change.request.start == request.start
+    if least := why.minimum_budget:
+        sound(with_budget(request, least.minor), notepad, Objective.BEST, footing)
+        poorer = with_budget(request, least.minor - 1)
+        assert mend(poorer, notepad, Objective.CHEAPEST, footing) == Unsatisfiable()
 
 
 def is_exact(request, notepad, seed):
@@ -199,4 +163,32 @@ def _damaged(trip, notepad, rng):
         request = with_budget(request, trip.cost().minor * rng.choice((90, 100, 110)) // 100)
     former = [item for item in lost if rng.random() < 0.8]
     spent = rng.choice((0, 0, 1, 2500))
-    return request, notepad, rng.choice(list(Objective)), fixed, keep, former, spent
+    footing = Footing(cents(spent), fixed, keep, former, fees_of(keep, rng))
+    if rng.random() < 0.4:
+        notepad, footing = under_way(request, notepad, footing, rng)
+    return request, notepad, rng.choice(list(Objective)), footing
+
+
+def fees_of(items, rng):
+    share = rng.choice((0, 0.3, 1))
+    return {
+        item: cents(item.price.minor // rng.choice((1, 1, 4)))
+        for item in items
+        if rng.random() < share
+    }
+
+
+def under_way(request, notepad, footing, rng):
+    """At some moment of the trip. What has begun is fixed, and a stay may be cut short."""
+    notepad = overtaken(request, notepad, rng)
+    notepad = replace(notepad, now=moment(request, notepad, rng, 0, 24 * request.nights + 12))
+    begun = [item for item in footing.held if item.has_begun(notepad.present)]
+    keep = [item for item in footing.keep if item not in begun]
+    fixed = [item for item in footing.fixed if item not in begun]
+    for item in begun:
+        cut = {"nights": item.nights - 1, "quoted": item.price}
+        fixed.append(
+            item.model_copy(update=cut) if item.nights > 1 and rng.random() < 0.5 else item
+        )
+    fees = {item: fee for item, fee in footing.fees.items() if item in keep}
+    return notepad, replace(footing, fixed=fixed, keep=keep, fees=fees)

@@ -20,13 +20,13 @@ from wayhold.trips.request import Objective, Region
 from wayhold.trips.rules import wishes
 from wayhold.trips.rules.common_sense import COMMON_SENSE
 from wayhold.trips.rules.constraints import constraints
-from wayhold.trips.rules.rule import Filter
+from wayhold.trips.rules.rule import Counted, Filter
 
 ONE_DAY = dt.timedelta(1)
 
 
 class Merit(NamedTuple):
-    preferences: int
+    preferences: tuple[int, int]
     objective: int
     kept: int
 
@@ -37,7 +37,7 @@ def merit(trip, notepad, objective, keep=()):
     if objective == Objective.BEST:
         worth = score.score(trip, score.Yardstick.of(notepad))
     kept = len(_places(trip.items) & _places(keep))
-    return Merit(sum(wish.holds(trip) for wish in rules.preferred), worth, kept)
+    return Merit(rules.fulfilment(trip), worth, kept)
 
 
 def _places(items):
@@ -61,6 +61,7 @@ class Oracle:
 
     def __init__(self, request, notepad, objective, keep):
         self.request, self.notepad, self.objective = request, notepad, objective
+        self.present = notepad.present
         self.party, self.kept = request.travellers, _places(keep)
         self.rules = constraints(request, notepad.declares_full_days(request.origin))
         self.wishes = [*self.rules.hard, *self.rules.preferred]
@@ -77,13 +78,22 @@ class Oracle:
             setattr(self, name, cache(getattr(self, name)))
 
     def has(self, offer, date, slot):
-        return self.notepad.has(offer, date, self.party)
+        over = self.present.is_over(offer.city, date, slot)
+        return self.notepad.has(offer, date, self.party) and not over
+
+    def soonest(self, offer, date):
+        return clock.minute_of(date, self.present.time_in(offer.city))
 
     def departures(self, leg, date):
-        return clock.departures(leg, date, self.notepad.cities)
+        times = clock.departures(leg, date, self.notepad.cities)
+        return [time for time in times if time >= self.soonest(leg, date)]
 
     def starts(self, venue, slot, date, free_from, free_until):
+        free_from = max(free_from, self.soonest(venue, date))
         return clock.visit_starts(venue, slot, date, free_from, free_until)
+
+    def count(self, wish, offer, cost, times):
+        return _count(wish, offer, cost, times)
 
     def lasts(self, stay, nights):
         return nights >= stay.min_nights
@@ -102,7 +112,7 @@ class Oracle:
             starts = clock.at(date, departs)
         worth = (points * self.yardstick.point + self.yardstick.allowance(offer.kind)) * self.party
         counts = (
-            *(_count(wish, offer, cost, times) for wish in self.wishes),
+            *(self.count(wish, offer, cost, times) for wish in self.wishes),
             *((offer.kind, getattr(offer, "venue", None)) == each for each in self.chains),
             cost - worth * (self.objective == Objective.BEST),
             -((offer.id, date, slot, starts) in self.kept),
@@ -193,7 +203,8 @@ class Oracle:
         parts = self.beds(city, first, last)
         for kind in (Kind.MEAL, Kind.ATTRACTION):
             fits = frozenset(fit for fit in usable if SITTINGS[fit[2]].kind == kind)
-            parts = parts and self.prune(self.join(parts, self.outings(kind, first, last, fits)))
+            outings = parts and self.outings(city, kind, first, last, fits)
+            parts = self.prune(self.join(parts, outings))
         return parts
 
     def fitting(self, city, first, last, since, until):
@@ -214,14 +225,17 @@ class Oracle:
             and self.starts(venue, slot, date, free_from, free_until)
         ]
 
-    def outings(self, kind, first, last, fits):
+    def outings(self, city, kind, first, last, fits):
         slots, needed = (clock.MEALS, 3) if kind == Kind.MEAL else (clock.SIGHTS, 1)
         gap = (tuple(wish == wishes.FullDays() for wish in self.wishes) + self.nothing[0], ())
         by_seen = {frozenset(): [self.nothing]}
         for date in (first + day * ONE_DAY for day in range((last - first).days + 1)):
             today = {(seen, 0): parts for seen, parts in by_seen.items()}
             for slot in slots:
-                grown = defaultdict(list, {key: list(parts) for key, parts in today.items()})
+                excused = slot != Slot.MORNING and self.present.is_over(city, date, slot)
+                grown = defaultdict(list)
+                for (seen, filled), parts in today.items():
+                    grown[seen, filled + excused] += parts
                 for offer in sorted(fit[0] for fit in fits if fit[1:] == (date, slot)):
                     venue = self.offers[offer].venue
                     for (seen, filled), parts in today.items():
@@ -239,6 +253,12 @@ class Oracle:
         if date == last:
             return [self.nothing]
         parts = []
+        if self.present.is_over(city, date, Slot.STAY):
+            # A stretch of nights without a bed counts as one more stay.
+            change = score.HOTEL_CHANGE * self.yardstick.point * self.party
+            change *= (self.objective == Objective.BEST) * (previous != "no bed")
+            bare = [((*self.nothing[0][:-2], change, 0), ())]
+            parts += self.join(bare, self.beds(city, date + ONE_DAY, last, "no bed"))
         for stay in self.notepad.stays:
             run, night = [self.nothing], date
             while (
@@ -252,6 +272,9 @@ class Oracle:
                     parts += self.join(run, self.beds(city, night, last, stay.id))
         return self.prune(parts)
 
+    def visit(self, venue, date, slot, stop):
+        return timetable.visit(venue, date, slot, self.party, stop)
+
     def itinerary(self, choices):
         request, cities, party = self.request, self.notepad.cities, self.party
         items = [
@@ -259,7 +282,8 @@ class Oracle:
             for offer, date, _, departs in choices
             if isinstance(offer, Leg)
         ]
-        stops = {stop.city: stop for stop in Itinerary.of(request, cities, items).stops}
+        stops = Itinerary.of(request, cities, items).stops
+        stops = {stop.city: stop.still_ahead(self.present) for stop in stops}
         nights = {date: offer for offer, date, slot, _ in choices if slot == Slot.STAY}
         for offer, date, slot, _ in choices:
             if isinstance(offer, Stay) and nights.get(date - ONE_DAY) is not offer:
@@ -268,8 +292,8 @@ class Oracle:
                     length += 1
                 items.append(timetable.lodge(offer, date, length, party, stops[offer.city]))
             elif slot in SITTINGS:
-                items.append(timetable.visit(offer, date, slot, party, stops[offer.city]))
-        return Itinerary.of(request, cities, items)
+                items.append(self.visit(offer, date, slot, stops[offer.city]))
+        return Itinerary.of(request, cities, items, self.notepad.now)
 
 
 def _count(wish, offer, cost, times):
@@ -280,8 +304,8 @@ def _count(wish, offer, cost, times):
             return cost
         case wishes.Cap():
             return cost * (offer.kind == wish.kind)
-        case wishes.ServesCuisine():
-            return -wishes.serves(offer, wish.cuisine)
+        case Counted():
+            return -wish.counts(offer)
         case wishes.Include():
             return -wishes.is_place(offer, wish.place)
         case wishes.TravelWindow() if times:
@@ -293,7 +317,7 @@ def _limit(wish):
     match wish:
         case wishes.Budget() | wishes.Cap():
             return wish.limit.minor
-        case wishes.ServesCuisine():
+        case Counted():
             return -wish.times
         case wishes.Include():
             return -1

@@ -4,14 +4,14 @@ import dataclasses
 
 import pytest
 
-from tests.solver import checks, mending
+from tests.solver import checks, mending, revising
 from tests.solver.worlds import world
 from wayhold.planning.solver.solve import solve
 from wayhold.trips.money import Money
 from wayhold.trips.request import Objective, Wishes
 from wayhold.trips.rules import wishes
 from wayhold.trips.rules.constraints import constraints
-from wayhold.trips.rules.rule import Filter, Wish
+from wayhold.trips.rules.rule import Counted, Filter, Wish
 
 SEEDS = range(70)
 
@@ -37,6 +37,17 @@ def test_repairs_of_damaged_trips_equal_the_oracle(seeds, few_departures):
     assert outcomes == {"Solution", "Unsatisfiable"}
 
 
+@pytest.mark.parametrize("seeds", [range(25), range(25, 50)])
+def test_revisions_equal_the_oracle(seeds, few_departures):
+    outcomes = {outcome for seed in seeds for outcome in revising.is_exact(*world(seed), seed)}
+    assert outcomes == {"Solution", "Unchanged", "Unsatisfiable"}
+
+
+def test_closures_and_the_clock_equal_the_oracle(few_departures):
+    outcomes = {checks.is_exact_when_overtaken(*world(seed), seed) for seed in range(40)}
+    assert outcomes == {True, False}
+
+
 @pytest.mark.parametrize("seed", range(100, 116))
 def test_the_minimum_budget_is_met_and_a_cent_or_a_dollar_less_is_refused(seed, few_departures):
     checks.knows_the_minimum(*world(seed))
@@ -56,7 +67,7 @@ def test_the_seeds_exercise_every_wish_and_both_outcomes():
     every = {
         each for each in vars(wishes).values() if isinstance(each, type) and issubclass(each, Wish)
     }
-    assert used == every - {Wish, Filter}
+    assert used == every - {Wish, Filter, Counted}
     assert outcomes == {"Solution", "Unsatisfiable"}
 
 

@@ -2,8 +2,10 @@
 
 import datetime as dt
 import random
+from dataclasses import replace
 from decimal import Decimal
 from itertools import count, permutations
+from zoneinfo import ZoneInfo
 
 from wayhold.trips.clock import SITTINGS
 from wayhold.trips.money import Money
@@ -42,10 +44,32 @@ def world(seed, stops=(1, 1, 2, 2, 2, 3)):
     return _World(seed, stops).make()
 
 
+def more_wishes(seed, rng):
+    """Some that suit the world of that seed."""
+    made = _World(seed, (1, 1, 2, 2, 2, 3))
+    made.make()
+    made.rng = made.counting = rng
+    return made.wishes(1)
+
+
+def overtaken(request, notepad, rng):
+    """The notepad after some disruptions, at a moment on the trip's first day or before it."""
+    closed = {(offer.id, date) for offer in notepad.offers for date in request.dates}
+    closed = frozenset(each for each in sorted(closed) if rng.random() < 0.1)
+    return replace(notepad, closed=closed, now=moment(request, notepad, rng, -12, 14))
+
+
+def moment(request, notepad, rng, first_hour, last_hour):
+    zone = ZoneInfo(notepad.cities[HOME].timezone)
+    seconds = rng.randint(first_hour * 60, last_hour * 60) * 60 + rng.choice((0, 0, 20))
+    return dt.datetime.combine(request.start, dt.time(), zone) + dt.timedelta(seconds=seconds)
+
+
 class _World:
     def __init__(self, seed, stops):
         self.rng = rng = random.Random(seed)
         self.ids, self.touring, self.has_tours = count(), random.Random(f"tours {seed}"), seed % 2
+        self.counting = random.Random(f"rated {seed}")
         self.stops = rng.choice(stops)
         self.nights = self.stops + rng.choice((0, 1, 1, 2) if self.stops < 3 else (0, 1))
         if self.stops == 1 and self.chance(0.2):
@@ -231,4 +255,13 @@ class _World:
             ("longest_drive_minutes", rng.choice((100, 400, 900))),
             ("min_rating", {kind: rng.choice((2, 3, 4))}),
         ]
-        return dict(rng.sample(choices, how_many))
+        chosen = dict(rng.sample(choices, how_many))
+        if how_many and self.counting.random() < 0.25:
+            chosen["rated"] = [
+                {
+                    "kind": self.counting.choice((Kind.MEAL, Kind.MEAL, Kind.ATTRACTION)),
+                    "rating": self.counting.choice((2, 3, 4)),
+                    "times": self.counting.choice((1, 2, 3, 5)),
+                }
+            ]
+        return chosen
