@@ -1,13 +1,13 @@
 """The steps of the bargaining loop. Each reads what it needs from the ledger."""
 
 import asyncio
-import datetime as dt
 from collections.abc import Callable
 from typing import Any
 
 from cachetools import LRUCache
 from temporalio import activity
 
+from wayhold.activities import choosing
 from wayhold.activities import signatures as steps
 from wayhold.activities.causes import cause
 from wayhold.activities.messages import (
@@ -23,20 +23,17 @@ from wayhold.activities.messages import (
 from wayhold.activities.search import Search
 from wayhold.ledger import agenda
 from wayhold.ledger.commands import Ledger, Round
-from wayhold.ledger.events import TripFailed, TripHeld, TripInfeasible
+from wayhold.ledger.events import TripHeld
 from wayhold.ledger.queries import Queries
-from wayhold.ledger.standing import Standing
 from wayhold.planning import checker, coordinator, day_planner
-from wayhold.planning.listing import listing
 from wayhold.planning.solver.explain import MARGIN_DAYS, explain
-from wayhold.planning.solver.mend import mend
-from wayhold.planning.solver.solve import OutOfWork, Solution, Unsatisfiable, solve
+from wayhold.planning.solver.solve import OutOfWork, Solution
 from wayhold.planning.solver.today import without_the_past
 from wayhold.trips.bargain import Goals, Preference
 from wayhold.trips.notepad import Notepad
 from wayhold.trips.refusals import Fenced, OverBudget, OverCap
 from wayhold.trips.request import Request
-from wayhold.trips.reservations import BOUGHT, Reserved
+from wayhold.trips.reservations import Reserved
 from wayhold.trips.trip import Status
 from wayhold.trips.why_not import WhyNot
 
@@ -52,7 +49,7 @@ class Bargaining:
     def activities(self) -> list[Callable[..., Any]]:
         """All but `explain`, which has a queue of its own."""
         return [
-            *(self.coordinate, self.roll_back, self.plan_day),
+            *(self.coordinate, self.roll_back, self.carry_over, self.plan_day),
             *(self.checkpoint, self.check, self.give_up),
         ]
 
@@ -62,31 +59,47 @@ class Bargaining:
         # The fence goes up first, so that no earlier round can change what is read next.
         if await round.start():
             return Assignment(verdict=Verdict.SETTLED)
-        standing = await self._queries.standing(ref.trip)
-        request, reserved = standing.asked.request, standing.reservations
-        notepad = await self._search.notepad(standing)
-        found = await asyncio.to_thread(_choose, standing, notepad)
-        first = standing.version == 1
+        s = await self._queries.standing(ref.trip)
+        request, notepad = s.asked.request, await self._search.notepad(s)
+        earlier = s.attempt.type == "trip_resumed" and await self._queries.latest_goals(ref.trip)
+        found = await asyncio.to_thread(
+            choosing.choose, s, notepad, earlier.items if earlier else ()
+        )
         if isinstance(found, OutOfWork):
-            await round.settle(TripFailed(reason=found.reason))
+            await round.settle(choosing.ending(s, found.reason))
             return Assignment(verdict=Verdict.SETTLED)
         if not isinstance(found, Solution):
-            # A repair keeps its holds, which may be all that there is of their offers.
-            days = sorted({request.day_of(each.item.date) for each in reserved if first})
+            # A repair keeps its holds, which may be all that there is of their offers, and a trip
+            # that only lacks a supplier's answer keeps its days.
+            lets_go = choosing.is_afresh(s) and not notepad.silent
+            days = sorted({request.day_of(each.item.date) for each in s.own if lets_go})
             return Assignment(verdict=Verdict.UNSAT, undo=tuple(days))
-        proven = found.proven and first and not notepad.silent
+        proven = found.proven and not notepad.silent
         goals = await round.set_goals(
-            coordinator.goals_for(found.itinerary, proven, reserved, notepad)
+            coordinator.goals_for(found.itinerary, proven, s.own, choosing.keepable(s), notepad)
         )
         if isinstance(goals, Fenced):
             return Assignment(verdict=Verdict.SETTLED)
         self._briefs[ref] = request, goals
-        return Assignment(rerun=goals.rerun, undo=goals.undo, keep=goals.keep)
+        keep = (r.id for r in s.own if request.day_of(r.item.date) in goals.undo)
+        return Assignment(
+            rerun=goals.rerun,
+            undo=goals.undo,
+            keep=tuple(id for id in keep if id in goals.keep),
+            carries=s.fallback is not None,
+        )
 
     @activity.defn(name=steps.ROLL_BACK.name)
     async def roll_back(self, order: Rollback) -> None:
         round = self._round(order.round, "coordinator")
         await round.rollback(order.days, order.why, keep=order.keep)
+
+    @activity.defn(name=steps.CARRY_OVER.name)
+    async def carry_over(self, ref: RoundRef) -> None:
+        _, goals = await self._brief(ref)
+        fees = choosing.exit_fees(await self._queries.standing(ref.trip))
+        left = {id: fee for id, fee in fees.items() if id not in goals.keep}
+        await self._round(ref, "coordinator").carry(left)
 
     @activity.defn(name=steps.PLAN_DAY.name)
     async def plan_day(self, ref: DayRef) -> DayReport:
@@ -113,7 +126,7 @@ class Bargaining:
         round = self._round(ref, "checker")
         request, goals = await self._brief(ref)
         standing = await self._queries.standing(ref.trip)
-        if (standing.phase, standing.round) != (Status.PLANNING, ref.number):
+        if not (standing.attempt.in_round and standing.round == ref.number):
             return Review(verdict=Verdict.SETTLED)
         reservations = standing.reservations
         if any(each.unheld for each in reservations) and (entry := agenda.next_up(standing)):
@@ -132,7 +145,8 @@ class Bargaining:
             total=trip.cost(),
             proven=goals.proven and as_planned,
             preferences=tuple(
-                Preference(wish=wish.describe(), met=wish.holds(trip)) for wish in rules.preferred
+                Preference(wish=wish.describe(), met=wish.holds(trip), extent=wish.extent(trip))
+                for wish in rules.preferred
             ),
         )
         match await round.settle(held):
@@ -146,33 +160,34 @@ class Bargaining:
     @activity.defn(name=steps.EXPLAIN.name)
     async def explain(self, ref: RoundRef) -> bool:
         """Searches wider and ends the trip with reasons. False if one is possible after all."""
-        standing = await self._queries.standing(ref.trip)
-        request, today = standing.asked.request, standing.opened.date()
+        s = await self._queries.standing(ref.trip)
+        request, round = s.asked.request, self._round(ref, "search-advisor")
         # What a rival has only reserved may come back, so it can't make this trip infeasible.
-        notepad = await self._search.notepad(standing, MARGIN_DAYS, settled_only=True)
-        round = self._round(ref, "search-advisor")
-        if standing.version > 1 or notepad.silent:
-            if isinstance(await asyncio.to_thread(_choose, standing, notepad), Solution):
+        notepad = await self._search.notepad(s, MARGIN_DAYS, settled_only=True)
+        if notepad.silent or not choosing.is_afresh(s):
+            if isinstance(await asyncio.to_thread(choosing.choose, s, notepad), Solution):
                 return False
-            if reason := _dead_end(standing, notepad):
-                await round.settle(TripFailed(reason=reason))
+            if outcome := choosing.dead_end(s, notepad):
+                await round.settle(outcome)
                 return True
-        # Only a historical inventory lets a trip start in the past, and then earlier dates will do.
-        earliest = None if request.start < today - dt.timedelta(1) else min(today, request.start)
-        found = await asyncio.to_thread(explain, request, notepad, earliest)
+        earliest = None if s.is_historical else min(s.now.date(), request.start)
+        footing = choosing.footing(s) if s.fallback else None
+        found = await asyncio.to_thread(explain, request, notepad, earliest, footing)
         if isinstance(found, WhyNot):
-            found = await asyncio.to_thread(
-                without_the_past, found, request, notepad, standing.opened
-            )
-            await round.settle(TripInfeasible(why_not=found))
+            found = await asyncio.to_thread(without_the_past, found, request, notepad, s.opened)
+            await round.settle(choosing.ending(s, found))
         elif isinstance(found, OutOfWork):
-            await round.settle(TripFailed(reason=found.reason))
+            await round.settle(choosing.ending(s, found.reason))
         return not isinstance(found, Solution)
 
     @activity.defn(name=steps.GIVE_UP.name)
     async def give_up(self, failure: Failure) -> None:
-        latest = RoundRef(trip=failure.trip, number=(await self._queries.head(failure.trip)).round)
-        await self._round(latest, "workflow").settle(TripFailed(reason=failure.reason))
+        s = await self._queries.standing(failure.trip)
+        if (s.phase, s.attempt.seq) == (Status.PLANNING, failure.attempt):
+            number = s.round + (not s.attempt.in_round)
+            round = self._round(RoundRef(trip=s.id, number=number), "workflow")
+            await round.start()
+            await round.settle(choosing.ending(s, failure.reason))
 
     def _round(self, ref: RoundRef, role: str) -> Round:
         return self._ledger.round(ref.trip, ref.number, role, cause())
@@ -184,32 +199,3 @@ class Bargaining:
                 raise LookupError(f"round {ref.number} of trip {ref.trip} has no goals")
             self._briefs[ref] = (await self._queries.standing(ref.trip)).asked.request, goals
         return self._briefs[ref]
-
-
-def _choose(s: Standing, notepad: Notepad) -> Solution | Unsatisfiable | OutOfWork:
-    """The best trip at first. Once one has been shown, the one that changes it least."""
-    request, objective = s.asked.request, s.asked.objective
-    if s.version == 1:
-        return solve(request, notepad, objective, [each.item for each in s.reservations])
-    return mend(
-        request,
-        notepad,
-        objective,
-        fixed=[each.item for each in s.reservations if each.state in BOUGHT],
-        keep=[each.item for each in s.reservations if each.state not in BOUGHT],
-        former=[each.item for each in s.dropped if each.progress.loss],
-        spent=s.spent,
-    )
-
-
-def _dead_end(s: Standing, notepad: Notepad) -> str | None:
-    """Why there is no trip, where that doesn't show the request to be infeasible."""
-    if notepad.silent:
-        return f"{listing(notepad.silent, 'and')} did not answer, and there is no trip without that"
-    if s.spent.minor or any(each.state in BOUGHT for each in s.reservations):
-        if s.over_budget:
-            return "it came to cost more than the budget, and no cheaper trip has what was bought"
-        return (
-            "an item fell through or became dearer, and no valid trip has what was already bought"
-        )
-    return None

@@ -79,14 +79,15 @@ class Errands:
                 raise RuntimeError(f"the ledger refuses the answer {said} about {r.id}")
 
     def moment(self, s: Standing, r: Reservation, seconds_later: float = 0) -> Moment:
-        # Someone is waiting for a first plan. A repair has more to lose, so it waits longer.
+        # Someone is waiting for a plan or a change. A repair has more to lose, so it waits longer.
         first = min(self._patience, FIRST_HOLD_PATIENCE)
         return Moment(
             now=s.now + dt.timedelta(seconds=seconds_later),
             patience=self._patience,
-            hold_patience=first if s.version == 1 else self._patience,
+            hold_patience=self._patience if s.is_repair else first,
             approved=s.approved_loss is not None,
             begins=s.begins(r),
+            repairable=s.has_booking and s.reconciled,
         )
 
 
@@ -94,9 +95,10 @@ def order_for(s: Standing, r: Reservation) -> Order:
     return Order(
         key=r.id,
         item=r.item,
-        travellers=s.asked.request.travellers,
+        travellers=r.travellers,
         starts=s.begins(r),
         reference=r.progress.reference,
+        disrupted=r.progress.disruption is not None,
     )
 
 

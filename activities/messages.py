@@ -19,6 +19,7 @@ class Duty(Value):
     """What the ledger says a trip needs."""
 
     task: Task
+    attempt: int = 0
     last_round: int = 0
     max_rounds: int = 0
     search: bool = False
@@ -63,6 +64,8 @@ class Assignment(Value):
     rerun: tuple[int, ...] = ()
     undo: tuple[int, ...] = ()
     keep: tuple[UUID, ...] = ()
+    carries: bool = False
+    """The version is a change, which takes items over from the one that stands."""
 
 
 class DayReport(Value):
@@ -89,4 +92,5 @@ class Rollback(Value):
 
 class Failure(Value):
     trip: str
+    attempt: int
     reason: str

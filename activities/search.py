@@ -8,40 +8,56 @@ from dataclasses import replace
 
 from temporalio import activity
 
-from wayhold.activities.signatures import SEARCH
+from wayhold.activities.signatures import SEARCH, SEARCH_FURTHER
 from wayhold.inventory.catalogue import Catalogue
+from wayhold.ledger.database import Pool
+from wayhold.ledger.disruptions import Disruptions
 from wayhold.ledger.notes import Noted, Notes
 from wayhold.ledger.queries import Queries
-from wayhold.ledger.standing import Standing
+from wayhold.ledger.standing import NOTICE, Standing
 from wayhold.suppliers.directory import Directory
 from wayhold.suppliers.supplier import Query
+from wayhold.trips.disruptions import Subject
 from wayhold.trips.notepad import Notepad
 from wayhold.trips.offers import Offer
 from wayhold.trips.reservations import Loss
 
 FRESH = dt.timedelta(minutes=15)
 STRIKES = {Loss.REFUSED: 2, Loss.SILENT: 2, Loss.DECLINED: 1}
-"""An offer with two is out for the rest of the trip. One decline may only mean a new price."""
+"""An offer with two is out until `revise` or `resume`. One decline may only mean a new price."""
 SILENCES = 3
 """After this many unanswered holds, a supplier's other offers aren't tried."""
 
 
 class Search:
-    def __init__(
-        self, catalogue: Catalogue, queries: Queries, notes: Notes, suppliers: Directory
-    ) -> None:
+    def __init__(self, pool: Pool, catalogue: Catalogue, suppliers: Directory) -> None:
+        self._queries, self._notes, self._disruptions = (
+            Queries(pool),
+            Notes(pool),
+            Disruptions(pool),
+        )
         self._catalogue = catalogue
-        self._queries = queries
-        self._notes = notes
         self._suppliers = suppliers
 
     @activity.defn(name=SEARCH.name)
     async def search(self, trip: str) -> None:
-        """Asks each outside supplier that the trip hasn't asked lately."""
-        names = self._suppliers.outside.keys() - await self._notes.fresh(trip, FRESH)
-        if not names:
-            return
-        request = (await self._queries.standing(trip)).asked.request
+        """Asks each outside supplier that the trip hasn't asked lately.
+
+        A later turn makes do with the notepad, however old, if that is for its places, dates and
+        party. The holds will show what has changed.
+        """
+        s = await self._queries.standing(trip)
+        revising = s.attempt.type == "trip_revised" and not s.is_repair
+        await self._ask(s, unless_since=s.opened if revising else s.now - FRESH)
+
+    @activity.defn(name=SEARCH_FURTHER.name)
+    async def search_further(self, trip: str) -> None:
+        """The notepad has no trip, so what it has from an earlier attempt is asked for again."""
+        s = await self._queries.standing(trip)
+        await self._ask(s, unless_since=_lately(s))
+
+    async def _ask(self, s: Standing, unless_since: dt.datetime) -> None:
+        request = s.asked.request
         origin, *destinations = (await self._catalogue.search(request)).cities.values()
         query = Query(
             origin=origin,
@@ -50,39 +66,55 @@ class Search:
         )
 
         async def ask(name: str) -> None:
-            await self._notes.write(trip, name, await self._suppliers.search(name, query))
+            await self._notes.write(s.id, name, query, await self._suppliers.search(name, query))
 
-        await asyncio.gather(*map(ask, names))
+        asked = await self._notes.fresh(s.id, query, unless_since, _lately(s))
+        await asyncio.gather(*map(ask, self._suppliers.outside.keys() - asked))
 
     async def notepad(
         self, s: Standing, margin_days: int = 0, *, settled_only: bool = False
     ) -> Notepad:
         request = s.asked.request
         found = await self._catalogue.search(request, margin_days)
+        margin = dt.timedelta(margin_days)
+        first, last = request.start - margin, request.end + margin
         finite = defaultdict(list)
         for offer in found.offers:
             if offer.capacity is not None:
                 finite[offer.draws_on].append(offer.id)
         if finite:
-            margin = dt.timedelta(margin_days)
             uptake = await self._queries.taken_by_others(
-                s.id,
-                list(finite),
-                request.start - margin,
-                request.end + margin,
-                settled_only=settled_only,
+                s.id, list(finite), first, last, settled_only=settled_only
             )
             taken = {(id, day): units for (key, day), units in uptake.items() for id in finite[key]}
             found = replace(found, taken=taken)
         noted = await self._notes.read(s.id) if self._suppliers.outside else []
-        return _as_learnt(found, noted, s) if noted or s.dropped else found
+        if noted or s.dropped:
+            found = _as_learnt(found, noted, s)
+        if s.version > 1 or s.attempt.seq > 1:
+            found = replace(found, now=None if s.is_historical else s.now + NOTICE)
+        return await self._with_closures(found, first, last)
+
+    async def _with_closures(self, found: Notepad, first: dt.date, last: dt.date) -> Notepad:
+        closed: dict[Subject, list[dt.date]] = defaultdict(list)
+        for each in await self._disruptions.in_force(first, last, found.cities):
+            days = (first + dt.timedelta(n) for n in range((last - first).days + 1))
+            closed[each.subject] += (day for day in days if each.first_day <= day <= each.last_day)
+        if not closed:
+            return found
+        days_off = ((o.id, day) for o in found.offers for day in closed.get(Subject.of(o), ()))
+        return replace(found, closed=frozenset(days_off))
+
+
+def _lately(s: Standing) -> dt.datetime:
+    return max(s.attempt.time, s.now - FRESH)
 
 
 def _as_learnt(found: Notepad, noted: list[Noted], s: Standing) -> Notepad:
     """With the outside offers, and with what holds and purchases have shown since."""
     strikes: Counter[str] = Counter()
     silences: Counter[str] = Counter()
-    for r in s.dropped:
+    for r in (r for r in s.dropped if r.seq > s.attempt.seq):
         strikes[r.item.offer.id] += STRIKES.get(r.progress.loss, 0) if r.progress.loss else 0
         silences[r.item.offer.supplier] += r.progress.loss == Loss.SILENT
     offers = [
@@ -99,7 +131,9 @@ def _repriced(noted: Noted, s: Standing) -> Iterator[Offer]:
     quoted = sorted(
         (r.item.offer.price.minor, r.item.offer.id)
         for r in s.everything
-        if r.progress.checked and (r.progress.checked >= noted.time or not noted.answered)
+        if r.progress.checked
+        and r.travellers == s.asked.request.travellers
+        and (r.progress.checked >= noted.time or not noted.answered)
     )
     dearest = {id: minor for minor, id in quoted}
     for offer in noted.offers:

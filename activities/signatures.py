@@ -34,6 +34,7 @@ class Step(Generic[Argument, Result]):
 READ_DUTY = Step[str, Duty]("read_duty", Duty)
 COORDINATE = Step[RoundRef, Assignment]("coordinate", Assignment)
 ROLL_BACK = Step[Rollback, None]("roll_back", type(None))
+CARRY_OVER = Step[RoundRef, None]("carry_over", type(None))
 PLAN_DAY = Step[DayRef, DayReport]("plan_day", DayReport)
 CHECKPOINT = Step[RoundRef, None]("checkpoint", type(None))
 CHECK = Step[RoundRef, Review]("check", Review)
@@ -43,6 +44,7 @@ SWEEP = Step[float, Swept]("sweep", Swept)
 
 SUPPLIERS_LANE = "-suppliers"
 SEARCH = Step[str, None]("search", type(None), SUPPLIERS_LANE)
+SEARCH_FURTHER = Step[str, None]("search_further", type(None), SUPPLIERS_LANE)
 TEND = Step[str, None]("tend", type(None), SUPPLIERS_LANE)
 RECONCILE = Step[bool, bool]("reconcile", bool, SUPPLIERS_LANE, hours=24)
 

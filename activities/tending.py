@@ -8,13 +8,14 @@ from collections.abc import Awaitable
 from temporalio import activity
 
 from wayhold.activities import signatures as steps
-from wayhold.activities.causes import cause
+from wayhold.activities.causes import cause, interruption
 from wayhold.activities.errands import Errands
 from wayhold.activities.messages import Duty, Task
 from wayhold.ledger import agenda
-from wayhold.ledger.agenda import Errand
+from wayhold.ledger.agenda import Errand, News
 from wayhold.ledger.booking import Desk
 from wayhold.ledger.commands import Ledger
+from wayhold.ledger.events import TripResumed
 from wayhold.ledger.queries import Queries
 from wayhold.ledger.schedule import Schedule
 from wayhold.ledger.standing import Standing
@@ -51,7 +52,14 @@ class Tending:
     async def read_duty(self, trip: str) -> Duty:
         s = await self._queries.standing(trip)
         if s.phase == Status.PLANNING and not s.awaits_operator:
-            return self._planning.model_copy(update={"last_round": s.round})
+            if stopped := await interruption(s):
+                resumed = TripResumed(after=s.seq, interrupted=stopped)
+                await self._ledger.desk(trip, "workflow", cause()).turn(resumed)
+                return await self.read_duty(trip)
+            if agenda.comes_before_planning(s):
+                return Duty(task=Task.TEND)
+            where = {"attempt": s.attempt.seq, "last_round": s.round}
+            return self._planning.model_copy(update=where)
         entry = agenda.next_up(s)
         due = entry.due if entry else None
         if due and due <= s.now:
@@ -71,7 +79,9 @@ class Tending:
         s = await self._queries.standing(trip)
         while (entry := agenda.next_up(s)) and entry.due <= s.now and time.monotonic() < ends:
             seq = s.seq
-            if not isinstance(entry.task, Errand):
+            if isinstance(entry.task, News):
+                await desk.tell(entry.task)
+            elif not isinstance(entry.task, Errand):
                 await desk.turn(entry.task)
             elif entry.task.call == Call.CONFIRM:
                 await self._buy(desk, s, entry.task, ends)

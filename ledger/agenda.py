@@ -6,9 +6,11 @@ from dataclasses import dataclass
 
 from wayhold.ledger import events
 from wayhold.ledger.quoting import buying_order, loss_if_bought_now
-from wayhold.ledger.standing import PURCHASE_HORIZON, Standing
+from wayhold.ledger.standing import HORIZON, PURCHASE_HORIZON, Standing
+from wayhold.trips import disruptions
 from wayhold.trips.booking import Call
-from wayhold.trips.reservations import BOUGHT, Concern, Reservation, State
+from wayhold.trips.disruptions import Disruption
+from wayhold.trips.reservations import BOUGHT, Concern, Part, Reservation, State
 from wayhold.trips.trip import Status
 
 REQUOTE = dt.timedelta(hours=6)
@@ -24,9 +26,18 @@ class Errand:
 
 
 @dataclass(frozen=True)
+class News:
+    """A disruption that a reservation doesn't show yet, or with None the lifting of one."""
+
+    was: Reservation
+    now: Reservation
+    disruption: Disruption | None
+
+
+@dataclass(frozen=True)
 class Entry:
     due: dt.datetime
-    task: Errand | events.Turn
+    task: Errand | News | events.Turn
 
 
 def next_up(s: Standing) -> Entry | None:
@@ -36,7 +47,29 @@ def next_up(s: Standing) -> Entry | None:
         rank = _RANK.index(entry.task.call) if isinstance(entry.task, Errand) else -1
         return max(entry.due, s.now), rank
 
-    return min([*_turns(s), *_errands(s)], key=order, default=None)
+    heard = (Entry(s.now, each) for each in news(s))
+    return min([*heard, *_turns(s), *_errands(s)], key=order, default=None)
+
+
+def news(s: Standing) -> Iterator[News]:
+    if s.phase in (Status.COMPLETED, Status.EXPIRED, Status.CANCELLED):
+        return
+    for id, by in s.closures:
+        r = s.reservation(id)
+        booked = s.phase == Status.BOOKED or r.part != Part.OWN
+        struck = disruptions.strike(r, by, s.local_time(r), booked=booked)
+        if struck and not r.progress.disruption:
+            yield News(r, struck, by)
+    closed = {id for id, _ in s.closures}
+    for r in s.everything:
+        if r.wanted and r.progress.disruption and r.id not in closed:
+            yield News(r, r.moved(disruption=None), None)
+
+
+def comes_before_planning(s: Standing) -> bool:
+    """Planning builds on what the trip has, so it first learns whether that still stands."""
+    resumed = s.attempt.type == "trip_resumed" and not s.attempt.in_round
+    return any(news(s)) or (resumed and bool(due_now(s, Call.EXTEND)))
 
 
 def due_now(s: Standing, call: Call) -> list[Errand]:
@@ -51,7 +84,7 @@ def purchases(s: Standing) -> list[Errand]:
 
 def quiet_until(s: Standing) -> dt.datetime:
     """When the mere passing of time can next get in the way of the purchases."""
-    dearer = (free - PURCHASE_HORIZON for free in map(s.free_until, s.wanted) if free)
+    dearer = (free - PURCHASE_HORIZON for free in map(s.free_until, s.own) if free)
     marks = [*(entry.due for entry in _errands(s)), *dearer, s.deadline]
     return min((mark for mark in marks if mark and mark >= s.now), default=s.now)
 
@@ -75,7 +108,7 @@ def _turns(s: Standing) -> Iterator[Entry]:
     if s.phase == Status.BOOKED:
         yield Entry(s.ends, events.TripCompleted(after=s.seq))
     # Purchases go one at a time, and none is replaced or undone while it may yet happen.
-    if not s.waits or s.awaits_operator or any(r.state == State.CONFIRMING for r in s.wanted):
+    if s.awaits_operator or any(r.state == State.CONFIRMING for r in s.wanted):
         return
     unbought = [r for r in s.wanted if r.state != State.CONFIRMED]
     if s.phase == Status.CONFIRMING and not unbought:
@@ -85,9 +118,13 @@ def _turns(s: Standing) -> Iterator[Entry]:
     # A restored ledger may show a trip as waiting that has since been booked.
     trusted = s.reconciled or not any(r.outside for r in s.wanted)
     if (deadline := s.deadline) and (trusted or deadline > s.now):
-        yield Entry(deadline, events.TripExpired(after=s.seq, keep=tuple(r.id for r in s.begun)))
-    if any(r.is_to_be_cancelled for r in s.dropped):
-        return  # Its money is on the way back.
+        yield Entry(deadline, _out_of_time(s))
+    if not s.waits or any(r.is_to_be_cancelled and not r.exit_fee for r in s.dropped):
+        return  # Money may be on its way back.
+    for r in s.left:
+        # The fees are part of what was checked and shown, so the change is planned again.
+        if (free := s.free_until(r)) and r.exit_fee and r.exit_fee < s.fee(r, free + HORIZON):
+            yield Entry(free - PURCHASE_HORIZON, events.TripReopened(after=s.seq))
     if s.over_budget and unbought:
         yield Entry(s.now, events.TripReopened(after=s.seq))
     elif s.approved_loss and s.waiting_since:
@@ -98,6 +135,18 @@ def _turns(s: Standing) -> Iterator[Entry]:
         elif not (s.bar or any(_needs_checking(s, r) for r in unbought)):
             first = purchases(s)[0]
             yield Entry(_retry(s, first.reservation), first)
+
+
+def _out_of_time(s: Standing) -> events.Turn:
+    begun = tuple(r.id for r in s.begun)
+    if s.phase == Status.FAILED:
+        return events.HoldsExpired(after=s.seq, keep=begun)
+    if s.fallback is None:
+        return events.TripExpired(after=s.seq, keep=begun)
+    if s.deadline == s.patience_ends:
+        return events.ChangeDropped(after=s.seq, outcome="expired")
+    # The trip goes on while its change waits, so the change is brought up to date.
+    return events.TripReopened(after=s.seq)
 
 
 def _errand(s: Standing, r: Reservation) -> Entry | None:
@@ -121,7 +170,8 @@ def _errand(s: Standing, r: Reservation) -> Entry | None:
             call = _settle(s, r) if looked else Call.LOOK_UP
         case State.CONFIRMED | State.CANCELLING if r.is_to_be_cancelled:
             # Unless the travellers asked for this, it may rest on a ledger that is out of date.
-            gave_up = s.once_behind and s.phase in (Status.FAILED, Status.EXPIRED)
+            in_vain = r.part == Part.LEFT and r.exit_fee is None
+            gave_up = s.once_behind and (in_vain or s.phase in (Status.FAILED, Status.EXPIRED))
             call = Call.CANCEL if asked_to_cancel or (s.reconciled and not gave_up) else None
         case State.CANCELLED if r.owed.minor:
             call = Call.LOOK_UP
@@ -137,9 +187,14 @@ def _settle(s: Standing, r: Reservation) -> Call:
 
 
 def _needs_checking(s: Standing, r: Reservation) -> bool:
-    """Every outside hold is checked after the approval, so that a loss shows before any fee can."""
-    checked, approved = r.progress.checked, s.approved_loss and s.waiting_since
-    return r.id in s.outdated or bool(r.outside and checked and approved and checked < approved)
+    """Every outside hold is checked after an approval, so that a loss shows before any fee can.
+
+    It is also checked when the trip is resumed.
+    """
+    resumed = s.attempt.time if s.attempt.type == "trip_resumed" else None
+    since = max(filter(None, [resumed, s.approved_loss and s.waiting_since]), default=None)
+    checked = r.progress.checked
+    return r.id in s.outdated or bool(r.outside and checked and since and checked < since)
 
 
 def _renewal(s: Standing, r: Reservation) -> dt.datetime | None:

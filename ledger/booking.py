@@ -5,14 +5,16 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from wayhold.ledger import events
+from wayhold.ledger.agenda import News
 from wayhold.ledger.events import Body, Cause
 from wayhold.ledger.standing import Standing
 from wayhold.ledger.transactions import Command, Receipt, Transactions
-from wayhold.ledger.words import Private
+from wayhold.ledger.words import Private, Words
 from wayhold.trips.attention import Ruling
 from wayhold.trips.booking import Booking, Call
 from wayhold.trips.quotes import CancelQuote, Quote
 from wayhold.trips.refusals import Refusal
+from wayhold.trips.request import Request
 from wayhold.trips.reservations import Reservation
 from wayhold.trips.steps import Silence
 from wayhold.trips.travellers import Party
@@ -36,10 +38,25 @@ class Desk:
             items=tuple(each.item for each in seen.wanted),
             total=quote.total,
             worst_case_loss=quote.worst_case_loss,
+            exit_fees={line.item.reservation: line.fee for line in quote.exits},
+            peak_outlay=quote.peak_outlay,
             accepts_unmet=accepts_unmet,
             party=private.digest,
         )
         return (await self._run(f"after-{seen.seq}/approve", body, private)).refusal
+
+    async def revise(self, seen: Standing, request: Request, words: Words, key: str) -> Receipt:
+        """A key that has been used gives the turn that it was used for."""
+        private = Private.of(words)
+        body = events.TripRevised(
+            of=seen.version,
+            request=request,
+            words=private.digest,
+            unmet=len(words.unmet),
+            objective=seen.asked.objective,
+            approval_seconds=seen.asked.approval_seconds,
+        )
+        return await self._run(key, body, private)
 
     async def cancel(self, quote: CancelQuote) -> Refusal | None:
         body = events.TripCancelled(
@@ -53,7 +70,7 @@ class Desk:
         return (await self._run(f"after-{seen.seq}/erase", events.DetailsErased())).refusal
 
     async def turn(self, body: events.Turn) -> Refusal | None:
-        return (await self._run(f"after-{body.after}/turn", body)).refusal
+        return (await self._run(f"after-{body.after}/{body.type}", body)).refusal
 
     async def intend(
         self, was: Reservation, now: Reservation, call: Call, ticket: UUID
@@ -80,9 +97,13 @@ class Desk:
         body = events.OperatorResolved(**_step(was, now), ruling=ruling, ticket=uuid4())
         return await self._step(body)
 
-    async def _step(
-        self, body: events.SupplierCalled | events.SupplierAnswered | events.OperatorResolved
-    ) -> Receipt | None:
+    async def tell(self, news: News) -> Receipt | None:
+        step = _step(news.was, news.now) | {"ticket": uuid4()}
+        if news.disruption is None:
+            return await self._step(events.ItemRestored(**step))
+        return await self._step(events.ItemDisrupted(**step, disruption=news.disruption))
+
+    async def _step(self, body: events.AnyStep) -> Receipt | None:
         receipt = await self._run(f"{body.reservation}/step-{body.step}", body)
         recorded = receipt.body
         return (

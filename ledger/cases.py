@@ -19,13 +19,17 @@ _NEVER = dt.datetime.max.replace(tzinfo=dt.UTC)
 _TRIPS = """
     SELECT id, updated, NULL FROM wayhold.trips WHERE status = 'needs_attention'
     UNION ALL
+    SELECT id, updated, 'unrepaired' FROM wayhold.trips
+    WHERE status = 'needs_attention' AND spoilt AND phase = 'booked'
+    UNION ALL
     SELECT id, updated, 'overdue' FROM wayhold.trips
     WHERE status <> 'needs_attention'
         AND due < now() - $1::interval AND updated < now() - $1::interval
     UNION ALL
     SELECT id, updated, 'unfinished' FROM wayhold.trips
     WHERE id IN (SELECT trip FROM wayhold.once_behind)
-        AND (status = 'held' OR (status = 'cancelling' AND phase <> 'cancelled'))
+        AND (status IN ('held', 'failed') OR (undoing > 0 AND status IN ('cancelling', 'booked')
+            AND phase <> 'cancelled'))
     UNION ALL
     SELECT id, updated, 'unreconciled' FROM wayhold.trips t
     WHERE $2 AND status IN ('held', 'confirming', 'cancelling') AND phase <> 'cancelled'
@@ -139,7 +143,15 @@ def _whole(s: Standing, updated: dt.datetime, concern: Any) -> Case:
         at_risk=bought,
         since=updated,
         deadline=_next_deadline(s),
+        note=_no_repair(s) if concern == "unrepaired" else None,
     )
+
+
+def _no_repair(s: Standing) -> str | None:
+    if s.setback is None:
+        return None
+    why_not = s.setback.why_not
+    return why_not.summary if why_not else s.setback.failure or f"Repair {s.setback.outcome}."
 
 
 def _next_deadline(s: Standing) -> dt.datetime | None:

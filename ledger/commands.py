@@ -1,6 +1,6 @@
 """The ledger's commands for planning. Each is one transaction, and safe to send again."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 from uuid import UUID
@@ -14,6 +14,7 @@ from wayhold.ledger.transactions import Command, Receipt, Transactions
 from wayhold.ledger.words import Private, Words
 from wayhold.trips.bargain import Goals, Violation
 from wayhold.trips.itinerary import Item
+from wayhold.trips.money import Money
 from wayhold.trips.refusals import Fenced, Refusal
 from wayhold.trips.request import Objective, Request
 from wayhold.trips.reservations import Reservation, Reserved, State
@@ -44,8 +45,7 @@ class Ledger:
             approval_seconds=round(approval_hours * 3600),
         )
         command = Command(trip=trip, key="open", actor=actor, body=body, private=private)
-        receipt = await self._transactions.run(command)
-        return isinstance(receipt.body, events.TripOpened) and receipt.body.words == body.words
+        return (await self._transactions.run(command)).is_new
 
     async def mark(self) -> str:
         return await self._transactions.mark()
@@ -108,8 +108,12 @@ class Round:
         body = events.RolledBack(days=tuple(days), to=to, keep=tuple(keep))
         return await self._record(f"rollback/{why}", body)
 
-    async def settle(self, outcome: Outcome) -> Refusal | None:
-        """Ends planning. A trip that isn't held lets go of everything in the same transaction."""
+    async def carry(self, left: Mapping[UUID, Money | None]) -> Refusal | None:
+        """Has a change keep all of its fallback's reservations but those, given with their fees."""
+        return (await self._run("carry", events.ItemsCarried(left=dict(left)))).refusal
+
+    async def settle(self, outcome: Outcome | events.ChangeDropped) -> Refusal | None:
+        """Ends planning, and in the same transaction lets go of what the trip has no use for."""
         return (await self._run(outcome.type, outcome)).refusal
 
     async def _reserve(

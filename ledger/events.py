@@ -9,6 +9,7 @@ from pydantic import ConfigDict, Field, PlainSerializer, TypeAdapter
 from wayhold.trips.attention import Ruling
 from wayhold.trips.bargain import Goals, Preference, Violation
 from wayhold.trips.booking import Booking, Call
+from wayhold.trips.disruptions import Disruption
 from wayhold.trips.itinerary import Item
 from wayhold.trips.money import Money
 from wayhold.trips.refusals import Refusal
@@ -21,8 +22,7 @@ from wayhold.trips.why_not import WhyNot
 SCHEMA = 1
 
 
-class TripOpened(Value):
-    type: Literal["trip_opened"] = "trip_opened"
+class Asking(Value):
     request: Request
     objective: Objective
     words: str
@@ -31,6 +31,18 @@ class TripOpened(Value):
     """How many wishes could not be applied. Their words are kept apart too."""
     approval_seconds: int
     """How long the held trip waits for approval."""
+
+
+class TripOpened(Asking):
+    type: Literal["trip_opened"] = "trip_opened"
+
+
+class TripRevised(Asking):
+    """A later turn, as the whole request that it leads to. It starts the next version."""
+
+    type: Literal["trip_revised"] = "trip_revised"
+    of: int
+    """The version that it was said of."""
 
 
 class RoundStarted(Value):
@@ -84,19 +96,29 @@ class RolledBack(Releasing):
     """These stay too, as does whatever is bought."""
 
 
+class ItemsCarried(Value):
+    """A change has all of its fallback's reservations but these."""
+
+    type: Literal["items_carried"] = "items_carried"
+    left: dict[UUID, Money | None]
+    """With the fee for cancelling each purchase."""
+
+
 class CheckFailed(Value):
     type: Literal["check_failed"] = "check_failed"
     violations: tuple[Violation, ...]
 
 
-class TripHeld(Value):
+class TripHeld(Releasing):
+    """A change to a held trip takes over with this, and releases what it leaves out."""
+
     type: Literal["trip_held"] = "trip_held"
     reservations: tuple[UUID, ...]
     total: Money
     proven: bool
     preferences: tuple[Preference, ...] = ()
-    approved: bool = False
-    """A standing approval covers this version, so buying goes on. The ledger fills this in."""
+    becomes: Literal["held", "confirming", "booked"] = "held"
+    """The ledger fills this in: a standing approval may cover it, or it may need no purchase."""
 
 
 class TripInfeasible(Releasing):
@@ -107,6 +129,21 @@ class TripInfeasible(Releasing):
 class TripFailed(Releasing):
     type: Literal["trip_failed"] = "trip_failed"
     reason: str
+    undoes: bool = False
+    """No later try could use what the trip has. Otherwise it keeps that, to be resumed."""
+
+
+class ChangeDropped(Releasing):
+    """A change ends without taking over. A round sends this, or else it has an `after`."""
+
+    type: Literal["change_dropped"] = "change_dropped"
+    outcome: Literal["infeasible", "failed", "expired", "withdrawn"]
+    why_not: WhyNot | None = None
+    failure: str | None = None
+    after: int | None = None
+    back_to: int = 0
+    becomes: Literal["held", "booked"] = "held"
+    """The ledger fills in the version that stands again, and its phase."""
 
 
 class TripApproved(Value):
@@ -116,6 +153,9 @@ class TripApproved(Value):
     """With the prices and terms that were shown."""
     total: Money
     worst_case_loss: Money
+    exit_fees: dict[UUID, Money]
+    """For the purchases that a change cancels."""
+    peak_outlay: Money
     accepts_unmet: bool
     party: str
     """The salted digest of the travellers' details."""
@@ -147,6 +187,12 @@ class TripReopened(Move):
     type: Literal["trip_reopened"] = "trip_reopened"
 
 
+class TripResumed(Move):
+    type: Literal["trip_resumed"] = "trip_resumed"
+    interrupted: str | None = None
+    """What stopped the workflow, where the trip itself had not failed."""
+
+
 class ApprovalLapsed(Move):
     """A failure halfway has come to cost more than was approved, or a stray has been found."""
 
@@ -160,7 +206,17 @@ class TripExpired(Move, Releasing):
     """Purchases that have already begun."""
 
 
-class TripBooked(Move):
+class HoldsExpired(Move, Releasing):
+    """A failed trip has waited too long to keep what it had. It can still be resumed."""
+
+    type: Literal["holds_expired"] = "holds_expired"
+    keep: tuple[UUID, ...] = ()
+    """Purchases that have already begun."""
+
+
+class TripBooked(Move, Releasing):
+    """A change to a booked trip takes over with this, and releases what it leaves out."""
+
     type: Literal["trip_booked"] = "trip_booked"
     total: Money
 
@@ -203,10 +259,32 @@ class OperatorResolved(Step):
     ruling: Ruling
 
 
-Turn = TripReopened | ApprovalLapsed | TripExpired | TripBooked | TripCompleted
+class ItemDisrupted(Step):
+    type: Literal["item_disrupted"] = "item_disrupted"
+    disruption: Disruption
+
+
+class ItemRestored(Step):
+    """The disruption that had called it off is lifted."""
+
+    type: Literal["item_restored"] = "item_restored"
+
+
+AnyStep = SupplierCalled | SupplierAnswered | OperatorResolved | ItemDisrupted | ItemRestored
+Turn = (
+    TripReopened
+    | TripResumed
+    | ChangeDropped
+    | ApprovalLapsed
+    | TripExpired
+    | HoldsExpired
+    | TripBooked
+    | TripCompleted
+)
 Outcome = TripHeld | TripInfeasible | TripFailed
 Body = Annotated[
     TripOpened
+    | TripRevised
     | RoundStarted
     | GoalsSet
     | DayReserved
@@ -214,15 +292,14 @@ Body = Annotated[
     | DayInfeasible
     | Checkpoint
     | RolledBack
+    | ItemsCarried
     | CheckFailed
     | Outcome
     | TripApproved
     | TripCancelled
     | DetailsErased
     | Turn
-    | SupplierCalled
-    | SupplierAnswered
-    | OperatorResolved,
+    | AnyStep,
     Field(discriminator="type"),
 ]
 _BODY: TypeAdapter[Body] = TypeAdapter(Body, config=ConfigDict(defer_build=True))

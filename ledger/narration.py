@@ -13,6 +13,25 @@ def narrate(event: events.Event) -> str:
     match body := event.body:
         case events.TripOpened(request=request):
             return f"opened from {request.origin}, {request.start} to {request.end}"
+        case events.TripRevised(of=of):
+            return f"revised version {of}, to be planned as version {event.version}"
+        case events.TripResumed(interrupted=interrupted):
+            return f"carries on, after {interrupted}" if interrupted else "resumed"
+        case events.ItemsCarried(left=left):
+            fees = [fee for fee in left.values() if fee and fee.minor]
+            cost = f", at {Money.sum(fees, fees[0].currency)} in fees" if fees else ""
+            return f"leaves out {len(left)} of the earlier version's reservations{cost}"
+        case events.ChangeDropped(outcome=outcome, back_to=back_to, why_not=why_not):
+            why = why_not.summary if why_not else body.failure
+            stands = f"change {outcome}{_released(body)}, so version {back_to} stands"
+            return f"{stands}: {why}" if why else stands
+        case events.HoldsExpired():
+            return f"not resumed in time{_released(body)}"
+        case events.ItemDisrupted(name=name, disruption=by, item=item):
+            cut = f", and ends after {item.nights} of its nights" if item else ""
+            return f"{name}: disrupted{cut}, as {by.actor} reported: {by.reason}"
+        case events.ItemRestored(name=name):
+            return f"{name}: its disruption is lifted"
         case events.RoundStarted():
             return "round started"
         case events.GoalsSet(goals=goals):
@@ -35,20 +54,22 @@ def narrate(event: events.Event) -> str:
             return f"rolled back {_days(days)}{_released(body)}"
         case events.CheckFailed(violations=violations):
             return f"invalid: {'; '.join(violation.detail for violation in violations)}"
-        case events.TripHeld(total=total, approved=approved):
-            return f"valid, and held at {total}{', which the approval covers' * approved}"
+        case events.TripHeld(total=total, becomes=becomes):
+            then = {"confirming": ", which the approval covers", "booked": ", all bought already"}
+            return f"valid, and held at {total}{then.get(becomes, '')}{_released(body)}"
         case events.TripInfeasible(why_not=why_not):
             return f"infeasible{_released(body)}: {why_not.summary}"
         case events.TripFailed(reason=reason):
             return f"failed{_released(body)}: {reason}"
         case events.TripApproved(version=version, total=total, worst_case_loss=loss):
-            return f"approved version {version} at {total}, with a worst-case loss of {loss}"
+            peak = f" and a peak outlay of {body.peak_outlay}" * bool(body.exit_fees)
+            return f"approved version {version} at {total}, with a worst-case loss of {loss}{peak}"
         case events.ApprovalLapsed(worst_case_loss=loss):
             return f"needs a new approval, with a worst-case loss of {loss}"
         case events.TripReopened():
-            return f"reopened, to be repaired as version {event.version + 1}"
+            return f"reopened, to be repaired as version {event.version}"
         case events.TripBooked(total=total):
-            return f"booked at {total}"
+            return f"booked at {total}{_released(body)}"
         case events.TripCompleted():
             return "completed"
         case events.TripExpired():

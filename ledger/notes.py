@@ -17,7 +17,7 @@ class Noted(Value):
     supplier: str
     time: dt.datetime
     answered: bool
-    """False where the latest search failed. The offers are then those of an earlier one."""
+    """False where the latest search failed. The offers are then those of an earlier one like it."""
     offers: tuple[Offer, ...]
 
 
@@ -35,21 +35,31 @@ class Notes:
         )
         return [Noted.model_validate_json(noted) for (noted,) in rows]
 
-    async def fresh(self, trip: str, within: dt.timedelta) -> set[str]:
-        """The suppliers that have been searched that lately."""
+    async def fresh(
+        self, trip: str, query: Value, answered: dt.datetime, silent: dt.datetime
+    ) -> set[str]:
+        """The suppliers that were asked this, and answered or didn't, since those times."""
         rows = await self._pool.fetch(
-            "SELECT supplier FROM wayhold.searches WHERE trip = $1 AND time > now() - $2::interval",
-            *(trip, within),
+            """SELECT supplier FROM wayhold.searches WHERE trip = $1 AND query = $2::jsonb
+                AND time > CASE WHEN answered THEN $3::timestamptz ELSE $4 END""",
+            *(trip, query.model_dump_json(), answered, silent),
         )
         return {supplier for (supplier,) in rows}
 
-    async def write(self, trip: str, supplier: str, offers: Sequence[Offer] | None) -> None:
+    async def write(
+        self, trip: str, supplier: str, query: Value, offers: Sequence[Offer] | None
+    ) -> None:
         """None records that the supplier didn't answer."""
         async with self._pool.acquire() as connection, connection.transaction():
             await connection.execute(
-                """INSERT INTO wayhold.searches VALUES ($1, $2, now(), $3)
-                ON CONFLICT (trip, supplier) DO UPDATE SET time = now(), answered = $3""",
-                *(trip, supplier, offers is not None),
+                """WITH outdated AS (
+                    DELETE FROM wayhold.notes n USING wayhold.searches s
+                    WHERE (n.trip, n.supplier, s.trip, s.supplier) = ($1, $2, $1, $2)
+                        AND s.query <> $3::jsonb)
+                INSERT INTO wayhold.searches VALUES ($1, $2, now(), $3, $4)
+                ON CONFLICT (trip, supplier) DO UPDATE
+                SET time = now(), query = $3, answered = $4""",
+                *(trip, supplier, query.model_dump_json(), offers is not None),
             )
             if offers is None:
                 return
@@ -63,12 +73,12 @@ class Notes:
             )
 
     async def discard(self, older_than: dt.timedelta) -> None:
-        """Of trips that can no longer need a repair."""
+        """Of trips that are booked or have ended. A change to one searches afresh."""
         await self._pool.execute(
             """WITH old AS (
                 DELETE FROM wayhold.searches s WHERE time < now() - $1::interval AND NOT EXISTS (
                     SELECT FROM wayhold.trips
-                    WHERE id = s.trip AND phase IN ('planning', 'held', 'confirming'))
+                    WHERE id = s.trip AND phase IN ('planning', 'held', 'confirming', 'failed'))
                 RETURNING trip, supplier)
             DELETE FROM wayhold.notes n USING old
             WHERE (n.trip, n.supplier) = (old.trip, old.supplier)""",

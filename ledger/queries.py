@@ -10,6 +10,7 @@ from wayhold.ledger.database import Pool
 from wayhold.ledger.events import Event
 from wayhold.ledger.standing import Standing
 from wayhold.ledger.transactions import UnknownTrip
+from wayhold.ledger.words import Words
 from wayhold.trips.bargain import Goals
 from wayhold.trips.reservations import Reservation
 from wayhold.trips.travellers import Party
@@ -60,6 +61,24 @@ class Queries:
         )
         return None if content is None else Party.model_validate_json(content)
 
+    async def words(self, trip: str, key: str) -> tuple[int, Words | None] | None:
+        """The seq of the request or turn with that key, and its words unless they are erased."""
+        row = await self._pool.fetchrow(
+            """SELECT seq, content FROM wayhold.events LEFT JOIN wayhold.private USING (trip, seq)
+            WHERE trip = $1 AND key = $2""",
+            *(trip, key),
+        )
+        return None if row is None else (row[0], row[1] and Words.model_validate_json(row[1]))
+
+    async def latest_goals(self, trip: str) -> Goals | None:
+        """Those of the trip's present version."""
+        recorded = await self._pool.fetchval(
+            """SELECT (wayhold.event(trip, planned)).payload->'goals'
+            FROM wayhold.versions JOIN wayhold.trips USING (version) WHERE trip = $1 AND id = $1""",
+            trip,
+        )
+        return None if recorded is None else Goals.model_validate_json(recorded)
+
     async def goals(self, trip: str, round: int) -> Goals | None:
         """What the Coordinator recorded in that round."""
         recorded = await self._pool.fetchval(
@@ -84,14 +103,15 @@ class Queries:
         """
         rows = await self._pool.fetch(
             """
-            SELECT allotment, date, sum(units) FROM (
+            SELECT allotment, date, sum(units)::integer FROM (
                 SELECT allotment, date, units FROM wayhold.uptake
                 UNION ALL
-                SELECT allotment, night, -units
-                FROM wayhold.reservations, wayhold.dates(date, nights) night
-                WHERE trip = ANY ($1::text || ARRAY(
-                        SELECT id FROM wayhold.trips WHERE $5 AND status = 'planning'))
-                    AND (state = 'reserved' OR (trip = $1 AND wayhold.is_live(state)))
+                SELECT allotment, date, -units FROM (
+                    SELECT array_agg(r) FROM wayhold.reservations r
+                    WHERE trip = ANY ($1::text || ARRAY(
+                            SELECT id FROM wayhold.trips WHERE $5 AND status = 'planning'))
+                        AND allotment = ANY ($2) AND (state = 'reserved' OR trip = $1)
+                    GROUP BY trip, counted) trips (reservations), wayhold.shares(reservations)
             ) shares
             WHERE allotment = ANY ($2) AND date BETWEEN $3 AND $4 GROUP BY allotment, date
             """,
@@ -121,7 +141,7 @@ class Queries:
             SELECT t.opened, t.id, json_build_object(
                 'id', t.id, 'version', t.version, 'status', t.status, 'opened', t.opened,
                 'request', e.payload->'request',
-                'total', wayhold.money(v.outlay - v.fees, v.currency))
+                'total', wayhold.money(t.outlay - t.fees, v.currency))
             FROM wayhold.trips t
             JOIN wayhold.versions v ON (v.trip, v.version) = (t.id, t.version)
             JOIN wayhold.events e ON (e.trip, e.seq) = (t.id, v.asked)
@@ -133,6 +153,16 @@ class Queries:
             for opened, id, summary in rows:
                 before = (opened, id)
                 yield Summary.model_validate_json(summary)
+
+    async def unfinished(self) -> list[str]:
+        """The trips that have failed, lack a repair or are on their way somewhere. Oldest first."""
+        rows = await self._pool.fetch(
+            """SELECT id FROM wayhold.trips
+            WHERE status IN ('failed', 'planning', 'confirming', 'cancelling')
+                OR (status = 'needs_attention' AND (spoilt OR phase = 'failed'))
+            ORDER BY opened, id"""
+        )
+        return [id for (id,) in rows]
 
     async def _one(self, query: str, trip: str) -> asyncpg.Record:
         # Postgres would reject a NUL or a stray byte with an error of its own.

@@ -26,7 +26,7 @@ class Schedule:
     async def unbarred(self) -> list[str]:
         """Trips that may have been waiting for spending to be allowed."""
         return await self._trips(
-            """status IN ('confirming', 'cancelling', 'needs_attention')
+            """status IN ('confirming', 'cancelling', 'needs_attention', 'booked')
             AND (phase = 'confirming' OR undoing > 0) ORDER BY waiting_since"""
         )
 

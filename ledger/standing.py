@@ -2,23 +2,24 @@
 
 import datetime as dt
 from collections.abc import Iterable
-from typing import Annotated, Any
+from typing import Annotated, Literal
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
-from wayhold.ledger.events import Outcome, TripFailed, TripHeld, TripInfeasible, TripOpened
+from wayhold.ledger.events import Asking, Outcome
 from wayhold.ledger.words import Words
-from wayhold.trips import clock, fees, timetable
-from wayhold.trips.itinerary import Itinerary, Stop, as_they_happen
+from wayhold.trips import clock, fees
+from wayhold.trips.disruptions import Disruption
 from wayhold.trips.money import Money
-from wayhold.trips.offers import Kind, Stay
+from wayhold.trips.offers import Leg
 from wayhold.trips.places import City
 from wayhold.trips.quotes import Stray
 from wayhold.trips.refusals import Bar
-from wayhold.trips.reservations import BOUGHT, DECISIONS, UNBOUGHT_ENDS, Reservation, State
-from wayhold.trips.trip import Day, Spending, Status, Trip, TripItem
+from wayhold.trips.request import Request
+from wayhold.trips.reservations import BOUGHT, DECISIONS, Part, Reservation, State
+from wayhold.trips.trip import Setback, Status
 from wayhold.trips.value import Value
 
 HORIZON = dt.timedelta(hours=2)
@@ -27,6 +28,27 @@ PURCHASE_HORIZON = dt.timedelta(minutes=90)
 """So does the check before each purchase, which leaves half an hour for buying to start."""
 CANCEL_MARGIN = dt.timedelta(hours=1)
 """A half-bought trip expires this long before a purchase stops being free to cancel."""
+NOTICE = dt.timedelta(minutes=30)
+"""Planning again changes nothing that starts sooner, which leaves time to approve."""
+
+
+class Attempt(Value):
+    """Planning, since it was last asked for or resumed."""
+
+    seq: int
+    time: dt.datetime
+    type: Literal["trip_opened", "trip_revised", "trip_resumed", "trip_reopened"]
+    in_round: bool
+    run: str | None
+    """The workflow run that started the round that is open."""
+
+
+class Earlier(Value):
+    """The version that stands while a change to it is under way."""
+
+    version: int
+    phase: Status
+    request: Request
 
 
 class Standing(Value):
@@ -41,7 +63,14 @@ class Standing(Value):
     """By the database's clock."""
     opened: dt.datetime
     waiting_since: dt.datetime | None
-    asked: TripOpened
+    asked: Asking
+    is_repair: bool
+    """This version has the request of an earlier one."""
+    attempt: Attempt
+    fallback: Earlier | None
+    spoilt: bool
+    """The booked version, or the fallback, has lost an item or its terms."""
+    setback: Setback | None
     words: Words | None
     """None once erased."""
     cities: tuple[City, ...]
@@ -56,22 +85,45 @@ class Standing(Value):
     """It has a purchase that the ledger had lost. Only a person may then have it undone."""
     strays: tuple[Stray, ...]
     spent: Money
-    """On purchases that are no longer wanted, until it comes back."""
+    """What purchases that are no longer wanted take from the budget."""
     over_budget: bool
     reservations: tuple[Reservation, ...]
     """Those on the trip's days."""
+    left: tuple[Reservation, ...]
+    """The fallback's that are not."""
     dropped: tuple[Reservation, ...]
     """Others that a supplier has been asked about."""
     outdated: frozenset[UUID]
     """Holds whose offer an import has changed."""
+    closures: tuple[tuple[UUID, Disruption], ...]
+    """Wanted reservations, with the disruptions of their offers on their dates."""
 
     @property
     def everything(self) -> tuple[Reservation, ...]:
-        return self.reservations + self.dropped
+        return self.reservations + self.left + self.dropped
 
     @property
     def wanted(self) -> list[Reservation]:
         return [each for each in self.reservations if each.wanted]
+
+    @property
+    def own(self) -> list[Reservation]:
+        """What a failure of this version would undo."""
+        return [each for each in self.wanted if each.part == Part.OWN]
+
+    @property
+    def inherited(self) -> list[Reservation]:
+        """What the fallback has."""
+        return [*(each for each in self.wanted if each.part == Part.KEPT), *self.left]
+
+    @property
+    def has_booking(self) -> bool:
+        return (self.fallback.phase if self.fallback else self.phase) == Status.BOOKED
+
+    @property
+    def is_historical(self) -> bool:
+        """Only an inventory that describes the past lets a trip start before it was asked for."""
+        return self.asked.request.start < self.opened.date() - dt.timedelta(1)
 
     @property
     def approved(self) -> bool:
@@ -92,6 +144,9 @@ class Standing(Value):
     def sum(self, amounts: Iterable[Money]) -> Money:
         return Money.sum(amounts, self.spent.currency)
 
+    def local_time(self, r: Reservation) -> dt.datetime:
+        return self.now.astimezone(ZoneInfo(self.zones[r.item.offer.city])).replace(tzinfo=None)
+
     def begins(self, r: Reservation) -> dt.datetime:
         return fees.begins(r.item, self.zones[r.item.offer.city])
 
@@ -101,33 +156,55 @@ class Standing(Value):
         return starts.astimezone(dt.UTC) if starts > self.opened else None
 
     @property
+    def usable(self) -> list[Reservation]:
+        """The fallback's purchases, less what is called off or lies beyond a leg that is."""
+        going = [r for r in self.inherited if r.state in BOUGHT and not r.progress.disruption]
+        cities = [self.fallback.request.origin] if self.fallback else []
+        for r in sorted(going, key=lambda r: r.item.date):
+            if isinstance(r.item.offer, Leg) and r.item.offer.city == cities[-1]:
+                cities.append(r.item.offer.to)
+        return [r for r in going if r.item.offer.city in cities]
+
+    def starts_by(self, r: Reservation, time: dt.datetime) -> bool:
+        return (starts := self.starts(r)) is not None and starts <= time
+
+    @property
     def begun(self) -> list[Reservation]:
         """Purchases that it is too late to cancel."""
-        bought = (r for r in self.wanted if r.state == State.CONFIRMED)
-        return [r for r in bought if (starts := self.starts(r)) and starts <= self.now]
+        bought = (r for r in self.everything if r.wanted and r.state == State.CONFIRMED)
+        return [r for r in bought if self.starts_by(r, self.now) and not r.progress.disruption]
 
     def bought(self, r: Reservation) -> dt.datetime:
         """Now, for what is yet to be bought."""
         return (r.progress.checked if r.state == State.CONFIRMED else None) or self.now
 
     def fee(self, r: Reservation, at: dt.datetime) -> Money:
-        return fees.fee(r.item, self.begins(r), at)
+        return fees.fee(r.item, self.begins(r), at) * (r.progress.disruption is None)
 
     def free_until(self, r: Reservation) -> dt.datetime | None:
         return fees.free_until(r.item, self.begins(r))
 
     @property
-    def deadline(self) -> dt.datetime | None:
-        """When the wait for an approval, or for its purchases, is over."""
-        if not (self.waits and self.waiting_since) or self.once_behind:
+    def patience_ends(self) -> dt.datetime | None:
+        """When the wait for an approval, for its purchases or for `resume` has lasted too long."""
+        failed = self.phase == Status.FAILED and self.wanted != self.begun
+        if not ((self.waits or failed) and self.waiting_since) or self.once_behind:
             return None
         limits = [self.waiting_since + dt.timedelta(seconds=self.asked.approval_seconds)]
-        for each in self.wanted:
-            if each.state not in BOUGHT:
-                limits += filter(None, [self.starts(each)])
-            elif (free := self.free_until(each)) and free >= self.bought(each) + PURCHASE_HORIZON:
+        for each in self.own:
+            free = self.free_until(each) if each.state in BOUGHT else None
+            if free and free >= self.bought(each) + PURCHASE_HORIZON:
                 limits.append(free - CANCEL_MARGIN)
         return min(limits)
+
+    @property
+    def deadline(self) -> dt.datetime | None:
+        """That, or sooner if something starts that is yet to be bought or cancelled."""
+        if not (latest := self.patience_ends):
+            return None
+        pending = [r for r in self.own if r.state not in BOUGHT]
+        pending += (r for r in self.usable if r.part == Part.LEFT)
+        return min([latest, *filter(None, map(self.starts, pending))])
 
     @property
     def ends(self) -> dt.datetime:
@@ -135,72 +212,3 @@ class Standing(Value):
         request = self.asked.request
         last = max(clock.at(request.end, clock.DAY), *(r.item.ends for r in self.reservations))
         return last.replace(tzinfo=ZoneInfo(self.zones[request.origin]))
-
-    def as_trip(self) -> Trip:
-        request = self.asked.request
-        made = self._in_order()
-        breakdown = {
-            kind: self.sum(r.item.price for r in made if r.wanted and r.item.offer.kind == kind)
-            for kind in Kind
-        }
-        days = tuple(
-            Day(date=date, items=tuple(TripItem.of(r) for r in made if r.item.date == date))
-            for date in request.dates
-        )
-        ending: dict[str, Any] = {"days": days}
-        match self.outcome:
-            case TripHeld(proven=proven, preferences=preferences):
-                ending |= {"proven": proven, "preferences": preferences}
-            case TripInfeasible(why_not=why_not):
-                ending = {"days": (), "why_not": why_not}
-            case TripFailed(reason=reason):
-                ending = {"days": (), "failure": reason}
-        erased = ("(erased)",) * self.asked.unmet
-        return Trip(
-            id=self.id,
-            version=self.version,
-            status=self.status,
-            opened=self.opened,
-            request=request,
-            objective=self.asked.objective,
-            rounds=self.round,
-            total=self.sum(breakdown.values()),
-            breakdown=breakdown,
-            cities=self.cities,
-            unmet=self.words.unmet if self.words else erased,
-            approved=self.approved,
-            deadline=self.deadline,
-            waiting=str(self.bar) if self.bar and self.phase == Status.CONFIRMING else None,
-            spending=self._spending(),
-            dropped=tuple(TripItem.of(r) for r in self.dropped if r.state not in UNBOUGHT_ENDS),
-            **ending,
-        )
-
-    def _in_order(self) -> list[Reservation]:
-        stops = Itinerary.of(self.asked.request, {}, (r.item for r in self.reservations)).stops
-        made = [_retimed(each, stops) for each in self.reservations]
-        order = as_they_happen([each.item for each in made])
-        return sorted(made, key=lambda each: order(each.item))
-
-    def _spending(self) -> Spending:
-        def price(*states: State) -> Money:
-            return self.sum(r.item.price for r in self.everything if r.state in states)
-
-        return Spending(
-            paid=price(State.CONFIRMED),
-            in_doubt=price(State.CONFIRMING, State.CANCELLING),
-            fees=self.sum(r.progress.fee for r in self.everything if r.progress.fee),
-            owed=self.sum(r.owed for r in self.everything if r.state == State.CANCELLED),
-        )
-
-
-def _retimed(r: Reservation, stops: Iterable[Stop]) -> Reservation:
-    """A stay that was kept while its legs changed takes its hours from the new ones."""
-    item = r.item
-    if isinstance(item.offer, Stay):
-        for stop in stops:
-            if stop.city == item.offer.city and stop.first <= item.date < stop.last:
-                timed = timetable.lodge(item.offer, item.date, item.nights, 1, stop)
-                hours = {"starts": timed.starts, "ends": timed.ends}
-                return r.moved(item=item.model_copy(update=hours))
-    return r

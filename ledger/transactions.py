@@ -51,6 +51,8 @@ class Receipt(Value):
 
     seq: int = 0
     """0 where nothing was recorded."""
+    is_new: bool = False
+    """This very call recorded it."""
     body: Body
     states: dict[UUID, State] = {}
     """Where reservations recorded on an earlier try stand now."""

@@ -49,19 +49,38 @@ CREATE TABLE wayhold.trips (
         'expired', 'cancelled')),
     flagged integer NOT NULL DEFAULT 0,  -- reservations that need an operator
     undoing integer NOT NULL DEFAULT 0,  -- unwanted ones that a supplier has yet to undo
+    -- The booked version, or the fallback, has lost an item or its terms since it was checked.
+    spoilt boolean NOT NULL DEFAULT false,
     status text NOT NULL GENERATED ALWAYS AS (CASE
-        WHEN flagged > 0 THEN 'needs_attention'
+        WHEN flagged > 0 OR (spoilt AND phase = 'booked') THEN 'needs_attention'
         WHEN undoing > 0 AND phase IN ('failed', 'expired', 'cancelled') THEN 'cancelling'
         ELSE phase END) STORED,
-    version integer NOT NULL DEFAULT 1,  -- the one that the trip shows
-    draft integer DEFAULT 1,             -- the one being planned, if any
+    version integer NOT NULL DEFAULT 1,  -- the one that the phase, the claims and the sums are of
+    -- While that version is a change: the one that stands until it takes over, and its phase.
+    fallback integer,
+    fallback_phase text CHECK (fallback_phase IN ('held', 'booked')),
+    proposal integer,                    -- a change that was waiting when this one was asked for
+    setback integer,                     -- seq of the dropping of the latest change
+    attempt integer NOT NULL DEFAULT 1,  -- seq at which planning was last asked for, or resumed
     round integer NOT NULL DEFAULT 0,    -- the fence; it counts on across versions
+    in_round boolean NOT NULL DEFAULT false,
     approved integer,                    -- seq of the approval that is being carried out
-    waiting_since timestamptz,           -- for an approval, or for its purchases
+    waiting_since timestamptz,           -- for an approval, for its purchases, or to be resumed
     -- When to look at the trip next. An event brings it forward, and only a workflow puts it off.
     due timestamptz,
     seq integer NOT NULL DEFAULT 0,
-    hash bytea
+    hash bytea,
+    zones jsonb NOT NULL DEFAULT '{}',   -- the time zone of each city that any goal has named
+    transport bigint NOT NULL DEFAULT 0 CHECK (transport >= 0),
+    stay bigint NOT NULL DEFAULT 0 CHECK (stay >= 0),
+    meal bigint NOT NULL DEFAULT 0 CHECK (meal >= 0),
+    attraction bigint NOT NULL DEFAULT 0 CHECK (attraction >= 0),
+    -- What purchases that the version doesn't have still take: see `wayhold.outlay`.
+    fees bigint NOT NULL DEFAULT 0 CHECK (fees >= 0),
+    -- The budget is no CHECK on this: it refuses intents, and an overcharge is a fact to record.
+    outlay bigint NOT NULL GENERATED ALWAYS AS (transport + stay + meal + attraction + fees) STORED,
+    car_legs integer NOT NULL DEFAULT 0,
+    other_legs integer NOT NULL DEFAULT 0
 ) WITH (fillfactor = 50);
 
 CREATE INDEX ON wayhold.trips (opened, id);
@@ -81,17 +100,6 @@ CREATE TABLE wayhold.versions (
     currency text NOT NULL,
     budget bigint,
     caps jsonb NOT NULL,
-    zones jsonb NOT NULL DEFAULT '{}',  -- the time zone of each city that any goal has named
-    transport bigint NOT NULL DEFAULT 0 CHECK (transport >= 0),
-    stay bigint NOT NULL DEFAULT 0 CHECK (stay >= 0),
-    meal bigint NOT NULL DEFAULT 0 CHECK (meal >= 0),
-    attraction bigint NOT NULL DEFAULT 0 CHECK (attraction >= 0),
-    -- What unwanted purchases still take: their fees, and whatever has not come back.
-    fees bigint NOT NULL DEFAULT 0 CHECK (fees >= 0),
-    -- The budget is no CHECK on this: it refuses intents, and an overcharge is a fact to record.
-    outlay bigint NOT NULL GENERATED ALWAYS AS (transport + stay + meal + attraction + fees) STORED,
-    car_legs integer NOT NULL DEFAULT 0,
-    other_legs integer NOT NULL DEFAULT 0,
     PRIMARY KEY (trip, version)
 ) WITH (fillfactor = 50);
 
@@ -99,7 +107,6 @@ CREATE TABLE wayhold.reservations (
     trip text NOT NULL,
     id uuid NOT NULL,
     seq integer NOT NULL,  -- of the event that made it
-    day integer NOT NULL,
     state text NOT NULL CHECK (state IN (
         'reserved', 'holding', 'held', 'confirming', 'confirmed', 'cancelling', 'cancelled',
         'rejected', 'expired', 'releasing', 'released')),
@@ -113,11 +120,17 @@ CREATE TABLE wayhold.reservations (
     counted boolean NOT NULL,  -- in wayhold.capacity: the offer was finite when it was reserved
     item jsonb NOT NULL,
     supplier text NOT NULL,
+    travellers integer NOT NULL,
     wanted boolean NOT NULL DEFAULT true,  -- false once it is to be undone
     step integer NOT NULL DEFAULT 0,       -- its own fence: each change must name the next
     progress jsonb NOT NULL DEFAULT '{}',
+    -- The version's own; kept from the fallback; or left out of the version by a change.
+    part text NOT NULL DEFAULT 'own' CHECK (part IN ('own', 'kept', 'left')),
+    exit_fee bigint CHECK (exit_fee >= 0),  -- what leaving out a booked item is expected to cost
     PRIMARY KEY (trip, id)
 );
+
+CREATE INDEX ON wayhold.reservations (date) WHERE wanted;  -- for disruptions
 
 -- For the reconciler, which knows a reservation by its id alone.
 CREATE INDEX ON wayhold.reservations (id) WHERE supplier <> 'inventory';
@@ -130,14 +143,12 @@ RETURN state NOT IN ('cancelled', 'rejected', 'expired', 'released');
 CREATE FUNCTION wayhold.dates(first date, nights integer) RETURNS SETOF date
 LANGUAGE sql IMMUTABLE ROWS 2 AS $$ SELECT first + n FROM generate_series(0, nights - 1) n $$;
 
--- What only one reservation in a version may have: a slot on a date, or a venue. A reservation
--- belongs to the versions in which it has claims, so a revision can keep it.
+-- What only one of a version's reservations may have: a slot on a date, or a venue.
 CREATE TABLE wayhold.claims (
     trip text NOT NULL,
-    version integer NOT NULL,
     claim text NOT NULL,
     reservation uuid NOT NULL,
-    PRIMARY KEY (trip, version, claim)
+    PRIMARY KEY (trip, claim)
 );
 
 CREATE TABLE wayhold.capacity (
@@ -156,10 +167,4 @@ CREATE VIEW wayhold.uptake AS
     SELECT allotment, night, units FROM wayhold.reservations, wayhold.dates(date, nights) night
     WHERE NOT counted AND wayhold.is_live(state);
 
-CREATE VIEW wayhold.holdings AS
-    SELECT v.version, r.*
-    FROM wayhold.versions v JOIN wayhold.reservations r USING (trip)
-    WHERE EXISTS (
-        SELECT FROM wayhold.claims c
-        WHERE (c.trip, c.version, c.claim, c.reservation)
-            = (v.trip, v.version, 'slot ' || (r.item->>'date') || ' ' || (r.item->>'slot'), r.id));
+CREATE VIEW wayhold.holdings AS SELECT * FROM wayhold.reservations WHERE wanted AND part <> 'left';

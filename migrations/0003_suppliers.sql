@@ -49,11 +49,31 @@ CREATE TABLE wayhold.strays (
 
 CREATE INDEX ON wayhold.strays (trip);
 
+-- A flight that is cancelled or a place that is closed, whoever sells it.
+CREATE TABLE wayhold.disruptions (
+    id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
+    kind text NOT NULL,
+    name text NOT NULL,
+    city text NOT NULL,
+    "to" text,
+    first_day date NOT NULL,
+    last_day date NOT NULL CHECK (last_day >= first_day),
+    reason text NOT NULL,
+    actor text NOT NULL,
+    reported timestamptz NOT NULL DEFAULT now(),
+    lifted boolean NOT NULL DEFAULT false,
+    swept boolean NOT NULL DEFAULT false  -- its trips have been made due since it last changed
+);
+
+CREATE UNIQUE INDEX ON wayhold.disruptions (city, name, kind, coalesce("to", ''), first_day, last_day)
+    WHERE NOT lifted;
+
 -- A trip's notepad of outside suppliers' offers. It is emptied when the trip has no more use for it.
 CREATE TABLE wayhold.searches (
     trip text NOT NULL,
     supplier text NOT NULL,
     time timestamptz NOT NULL,
+    query jsonb NOT NULL,
     answered boolean NOT NULL,
     PRIMARY KEY (trip, supplier)
 );

@@ -10,19 +10,26 @@ from wayhold.trips.reservations import Reservation
 
 
 def goals_for(
-    trip: Itinerary, proven: bool, reserved: Sequence[Reservation], notepad: Notepad
+    trip: Itinerary,
+    proven: bool,
+    reserved: Sequence[Reservation],
+    keepable: Sequence[Reservation],
+    notepad: Notepad,
 ) -> Goals:
-    """Only items that differ from what is reserved are rolled back or planned again."""
+    """Only items that differ from what the trip has are rolled back or planned again.
+
+    `reserved` is what this version has reserved itself. Of `keepable`, the earlier is preferred.
+    """
     request = trip.request
-    places = {each.item.place: each for each in reserved}
+    goals = {item.place: item for item in trip.items}
     kept = {
-        item.place: standing
-        for item in trip.items
-        if (standing := places.get(item.place)) and _will_do(standing, item)
+        goal.place: each.id
+        for each in reversed(keepable)
+        if (goal := goals.get(each.item.place)) and _will_do(each, goal)
     }
-    stale = {each.item.date for each in reserved if each.item.place not in kept}
+    stale = {request.day_of(each.item.date) for each in reserved if each.id not in kept.values()}
     arrivals = {item.date: leg.to for item, leg in trip.legs}
-    days, rerun, undo = [], [], []
+    days, rerun = [], []
     city = request.origin
     for day, date in enumerate(request.dates, start=1):
         items, city = trip.on(date), arrivals.get(date, city)
@@ -30,20 +37,19 @@ def goals_for(
         hint = Money.sum((item.price for item in items), request.trip_currency)
         slots = tuple(item.slot for item in items if item.place in kept)
         days.append(DayGoal(day=day, city=city, hint=hint, items=items, kept=slots))
-        if not reserved or len(slots) < len(items):
+        if not (reserved or keepable) or len(slots) < len(items):
             rerun.append(day)
-        if date in stale:
-            undo.append(day)
     return Goals(
         days=tuple(days),
         rerun=tuple(rerun),
-        undo=tuple(undo),
-        keep=tuple(each.id for each in kept.values() if each.item.date in stale),
+        undo=tuple(sorted(stale)),
+        keep=tuple(kept.values()),
         proven=proven,
         cities=tuple(
             notepad.cities[name] for name in (request.origin, *(s.city for s in trip.stops))
         ),
         declares_full_days=notepad.declares_full_days(request.origin),
+        now=notepad.now,
     )
 
 

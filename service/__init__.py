@@ -8,10 +8,14 @@ from wayhold.ledger.narration import narrate
 from wayhold.ledger.schema import SchemaMismatch
 from wayhold.ledger.transactions import UnknownTrip
 from wayhold.service.approvals import Incomplete, QuoteChanged, Refused
-from wayhold.service.client import KeyConflict, Wayhold
+from wayhold.service.client import Wayhold
+from wayhold.service.disrupting import BadReport, Reported
+from wayhold.service.keys import KeyConflict
 from wayhold.service.servers import Unavailable, migrate
 from wayhold.service.settings import Settings, SettingsError, SupplierSettings
 from wayhold.trips.attention import BadRuling, Case, Finding, Ruling
+from wayhold.trips.difference import Difference, Revised
+from wayhold.trips.disruptions import Disruption
 from wayhold.trips.money import Money
 from wayhold.trips.quotes import CancelQuote, Quote
 from wayhold.trips.reading import Unclear, Understood
@@ -21,9 +25,12 @@ from wayhold.trips.trip import Status, Summary, Trip
 
 __all__ = [
     "BadInventory",
+    "BadReport",
     "BadRuling",
     "CancelQuote",
     "Case",
+    "Difference",
+    "Disruption",
     "Event",
     "Finding",
     "ImportReport",
@@ -36,7 +43,9 @@ __all__ = [
     "Quote",
     "QuoteChanged",
     "Refused",
+    "Reported",
     "Request",
+    "Revised",
     "Ruling",
     "SchemaMismatch",
     "Settings",

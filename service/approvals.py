@@ -1,6 +1,6 @@
 """Records the travellers' decisions about a planned trip: to approve, to cancel and to erase."""
 
-from wayhold.ledger import quoting
+from wayhold.ledger import events, quoting
 from wayhold.ledger.commands import Ledger
 from wayhold.ledger.queries import Queries
 from wayhold.ledger.standing import Standing
@@ -32,10 +32,12 @@ def quote(s: Standing) -> Quote:
     return quoting.quote(s)
 
 
-def cancel_quote(s: Standing) -> CancelQuote:
+def cancel_quote(s: Standing, *, change_only: bool) -> CancelQuote:
+    if change_only and not s.fallback:
+        raise Refused(f"trip {s.id} is {s.status}, with no change under way")
     if s.phase == Status.COMPLETED:
         raise Refused(f"trip {s.id} is over, so there is nothing left to cancel")
-    return quoting.cancel_quote(s)
+    return quoting.cancel_quote(s, change_only=change_only)
 
 
 def require_complete(shown: Quote, party: Party, travellers: int, *, accept_unmet: bool) -> None:
@@ -68,8 +70,13 @@ class Approvals:
                 )
             earlier = await self._queries.party(trip)
             details = party or earlier or Party()
-            renamed = earlier and earlier.travellers and earlier.travellers != details.travellers
-            if renamed and any(each.state in BOUGHT for each in s.wanted):
+            named = earlier.travellers if earlier else ()
+            theirs = (r for r in s.wanted if r.state in BOUGHT and r.travellers == len(named))
+            if (
+                len(named) == s.asked.request.travellers
+                and named != details.travellers
+                and any(theirs)
+            ):
                 raise Refused(f"part of trip {trip} is already bought, in other travellers' names")
             require_complete(shown, details, s.asked.request.travellers, accept_unmet=accept_unmet)
             desk = self._ledger.desk(trip, self._actor)
@@ -81,16 +88,22 @@ class Approvals:
         if party and party != await self._queries.party(trip):
             raise Refused(f"trip {trip} is already approved, with other travellers' details")
 
-    async def cancel(self, trip: str, accept_fees: Money | None) -> None:
+    async def cancel(self, trip: str, accept_fees: Money | None, *, change_only: bool) -> None:
+        desk = self._ledger.desk(trip, self._actor)
         while (s := await self._queries.standing(trip)).phase != Status.CANCELLED:
-            shown = cancel_quote(s)
+            if change_only and s.setback and not s.fallback:
+                return
+            shown = cancel_quote(s, change_only=change_only)
             accepted = accept_fees or s.sum([])
             if accepted.currency != shown.fees.currency or accepted < shown.fees:
                 raise QuoteChanged(
-                    f"cancelling trip {trip} costs up to {shown.fees} in fees,"
-                    f" and {accepted} was accepted"
+                    f"cancelling {'the change to ' * change_only}trip {trip} costs up to"
+                    f" {shown.fees} in fees, and {accepted} was accepted"
                 )
-            await self._ledger.desk(trip, self._actor).cancel(shown)
+            if not change_only:
+                await desk.cancel(shown)
+            elif not await desk.turn(events.ChangeDropped(after=s.seq, outcome="withdrawn")):
+                return
 
     async def erase(self, trip: str) -> None:
         s = await self._queries.standing(trip)

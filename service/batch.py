@@ -8,15 +8,19 @@ from typing import BinaryIO
 from pydantic import BaseModel, JsonValue, ValidationError
 from pydantic_core import to_json
 
-from wayhold.service.client import KeyConflict, Wayhold
+from wayhold.service.approvals import Refused
+from wayhold.service.client import Wayhold
+from wayhold.service.keys import KeyConflict
 from wayhold.service.requests import MAX_BYTES, parse_request
+from wayhold.trips.difference import Revised
 from wayhold.trips.reading import Unclear
 from wayhold.trips.request import Objective, Request
-from wayhold.trips.trip import Trip
+from wayhold.trips.trip import Status, Trip
 
 AT_ONCE = 12
 READ_AHEAD = 256
 """Answers kept waiting behind a slow trip."""
+MAX_TURNS = 50
 
 
 class Line(BaseModel):
@@ -27,9 +31,18 @@ class Line(BaseModel):
     request: JsonValue = None
     then: JsonValue = None
 
+    @property
+    def turns(self) -> list[str] | None:
+        """None where they are malformed."""
+        given = [self.then] if isinstance(self.then, str) else self.then or []
+        if not isinstance(given, list) or len(given) > MAX_TURNS:
+            return None
+        texts = [turn for turn in given if isinstance(turn, str)]
+        return texts if texts == given else None
+
     def asked(self) -> str | Request | Unclear:
-        if self.then:
-            return _unclear('This release can\'t apply later turns ("then"): say it all at once.')
+        if self.turns is None:
+            return _unclear(f'"then" must be a list of up to {MAX_TURNS} texts.')
         if isinstance(self.query, str) and self.request is None:
             return self.query
         if self.request is None or self.query is not None:
@@ -45,6 +58,9 @@ class Answer:
     """The line's own, or else its place among the lines that aren't blank."""
     query: str | None
     result: Trip | Unclear
+    """After the last turn."""
+    not_applied: tuple[str, ...] = ()
+    """Why the trip doesn't meet each of the later turns that it doesn't."""
 
 
 async def plan_batch(
@@ -58,22 +74,38 @@ async def plan_batch(
     """One answer for each line, in order. With a `key`, running it again plans nothing twice."""
     places = asyncio.Semaphore(AT_ONCE)
 
-    async def plan(place: int, asked: str | Request | Unclear) -> Trip | Unclear:
-        if isinstance(asked, Unclear):
-            return asked
-        own_key = key and f"{key}/{place}"
-        try:
-            async with places:
-                return await client.plan(asked, objective=objective, key=own_key, wait=wait)
-        except KeyConflict as conflict:
-            return _unclear(str(conflict))
+    async def converse(place: int, line: Line) -> tuple[Trip | Unclear, tuple[str, ...]]:
+        if isinstance(asked := line.asked(), Unclear):
+            return asked, ()
+        own_key, turns = key and f"{key}/{place}", line.turns or []
+        trip = await client.plan(asked, objective=objective, key=own_key, wait=wait)
+        if isinstance(trip, Unclear):
+            return trip, ()
+        missed: list[str] = []
+        for number, turn in enumerate(turns, start=1):
+            waits = wait or number < len(turns)
+            revised = await client.revise(trip.id, turn, key=key and str(number), wait=waits)
+            if isinstance(revised, Unclear):
+                where = f"Trip {trip.id} stands as it was before turn {number}, which is unclear."
+                return Unclear(questions=(where, *revised.questions)), ()
+            trip = revised
+            # With no version to go back to, a turn stays in the request for the next to build on.
+            if revised.status not in (Status.INFEASIBLE, Status.FAILED) and (
+                why := _why_not(revised)
+            ):
+                missed.append(f"Turn {number}: {why}")
+        return trip, tuple(missed)
 
     async def answer(place: int, number: int, line: Line | Unclear) -> Answer:
         if isinstance(line, Unclear):
             return Answer(number, place, None, line)
         idx = place if line.idx is None else line.idx
         query = line.query if isinstance(line.query, str) else None
-        return Answer(number, idx, query, await plan(place, line.asked()))
+        try:
+            async with places:
+                return Answer(number, idx, query, *await converse(place, line))
+        except (KeyConflict, Refused) as error:
+            return Answer(number, idx, query, _unclear(str(error)))
 
     pending: asyncio.Queue[asyncio.Future[Answer] | None] = asyncio.Queue(READ_AHEAD)
 
@@ -114,6 +146,10 @@ def _parse(lines: BinaryIO) -> Iterator[tuple[int, Line | Unclear]]:
         except ValidationError as error:
             cause = error.errors()[0]["msg"].replace("at line 1 column", "at column")
             yield number, _unclear(f"Line {number} is not a JSON object. {cause}.")
+
+
+def _why_not(revised: Revised) -> str | None:
+    return revised.why_not.summary if revised.why_not else revised.failure
 
 
 def _unclear(question: str) -> Unclear:

@@ -1,32 +1,32 @@
 """The Python client. Every other interface is a shell over it."""
 
 import asyncio
-import base64
 import datetime as dt
 import getpass
-import hashlib
-import json
-import secrets
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path
 from typing import Self
 
 from wayhold.inventory.catalogue import Catalogue
 from wayhold.inventory.report import ImportReport, OnProgress
+from wayhold.ledger import agenda
 from wayhold.ledger.commands import Ledger
 from wayhold.ledger.events import Event
 from wayhold.ledger.queries import Head, Queries
+from wayhold.ledger.showing import as_trip
 from wayhold.ledger.standing import Standing
-from wayhold.ledger.transactions import UnknownTrip
 from wayhold.ledger.words import Words
-from wayhold.service import approvals
+from wayhold.service import approvals, keys
 from wayhold.service.approvals import Approvals
+from wayhold.service.disrupting import DisruptionDesk
 from wayhold.service.operating import Operator
+from wayhold.service.revising import Revisions, StillPlanning
 from wayhold.service.servers import Notify, Servers, Unavailable
 from wayhold.service.settings import Settings
+from wayhold.trips.difference import Revised
 from wayhold.trips.money import Money
 from wayhold.trips.quotes import CancelQuote, Quote
 from wayhold.trips.reading import Unclear, Understood
@@ -37,10 +37,7 @@ from wayhold.trips.trip import Status, Summary, Trip
 STALL_SECONDS = 2.0
 """A trip that is silent for this long is woken again, and the local stack is looked over."""
 REPRICE_SECONDS = 60
-
-
-class KeyConflict(ValueError):
-    """The key already stands for another request."""
+RESUMED_AT_ONCE = 12
 
 
 class Wayhold:
@@ -50,6 +47,7 @@ class Wayhold:
         self, servers: Servers, settings: Settings, actor: str, notify: Notify | None
     ) -> None:
         self.operator = Operator(servers, settings, actor)
+        self.disruptions = DisruptionDesk(servers, actor)
         self._servers = servers
         self._settings = settings
         self._actor = actor
@@ -58,6 +56,7 @@ class Wayhold:
         self._queries = Queries(servers.pool)
         self._catalogue = Catalogue(servers.pool)
         self._approvals = Approvals(self._ledger, self._queries, actor)
+        self._revisions = Revisions(self._ledger, self._queries, self._catalogue, actor)
 
     @classmethod
     @asynccontextmanager
@@ -88,7 +87,7 @@ class Wayhold:
         wait: bool = True,
     ) -> Trip | Unclear:
         """Plans and holds a trip. The same `key` gives the same trip, however often it is sent."""
-        id = _trip_id(key)
+        id = keys.digest(key)
         unclear = await self._servers.patiently(
             partial(self._open, id, asked, Objective(objective), keyed=key is not None)
         )
@@ -96,13 +95,50 @@ class Wayhold:
             return unclear
         return await self._carry_out(id, wait)
 
+    async def revise(
+        self, trip: str, turn: str | Request, *, key: str | None = None, wait: bool = True
+    ) -> Revised | Unclear:
+        """Applies a later turn, or a whole new request, changing as little as it can.
+
+        If no trip meets it, the version before stands. A booked trip's change comes back `held`,
+        for `confirm`. The same `key` applies the turn once, however often it is sent.
+        """
+        ask = partial(self._revisions.ask, trip, turn, keys.digest(key))
+        while True:
+            try:
+                asked = await self._servers.patiently(ask)
+                break
+            except StillPlanning:
+                await asyncio.sleep(0.05)
+                await self.wait(trip)
+        if isinstance(asked, Unclear):
+            return asked
+        after = await self._carry_out(trip, wait)
+        before = asked.before or after
+        return await self._servers.patiently(
+            partial(self._revisions.outcome, after, asked.seq, before)
+        )
+
+    async def resume(self, trip: str, *, wait: bool = True) -> Trip:
+        """Carries on from the ledger, keeping the finished days. It is safe in any status."""
+        await self._servers.patiently(partial(self._revisions.resume, trip))
+        return await self._carry_out(trip, wait)
+
+    async def resume_all(self, *, wait: bool = True) -> AsyncIterator[Trip]:
+        """Each trip that has failed, lacks a repair or is under way, oldest first."""
+        trips = await self._servers.patiently(self._queries.unfinished)
+        for start in range(0, len(trips), RESUMED_AT_ONCE):
+            some = trips[start : start + RESUMED_AT_ONCE]
+            for trip in await asyncio.gather(*(self.resume(id, wait=wait) for id in some)):
+                yield trip
+
     async def quote(self, trip: str) -> Quote:
-        """What `confirm` would buy. It waits for planning, and for an import's new prices."""
+        """What `confirm` would buy. It waits for planning, new prices and known disruptions."""
         deadline = time.monotonic() + REPRICE_SECONDS
         while (standing := await self._standing(trip)).status == Status.PLANNING or (
-            standing.phase == Status.HELD and standing.outdated
+            standing.phase == Status.HELD and (standing.outdated or any(agenda.news(standing)))
         ):
-            if standing.outdated and time.monotonic() > deadline:
+            if standing.phase == Status.HELD and time.monotonic() > deadline:
                 raise Unavailable(f"trip {trip} needs new prices. Is a worker running?")
             await asyncio.sleep(0.05)
             await self._carry_out(trip, wait=True)
@@ -128,15 +164,25 @@ class Wayhold:
         )
         return await self._carry_out(trip, wait)
 
-    async def cancel_quote(self, trip: str) -> CancelQuote:
-        return approvals.cancel_quote(await self._standing(trip))
+    async def cancel_quote(self, trip: str, *, change_only: bool = False) -> CancelQuote:
+        return approvals.cancel_quote(await self._standing(trip), change_only=change_only)
 
     async def cancel(
-        self, trip: str, *, accept_fees: Money | None = None, wait: bool = True
+        self,
+        trip: str,
+        *,
+        accept_fees: Money | None = None,
+        change_only: bool = False,
+        wait: bool = True,
     ) -> Trip:
-        """Ends the trip, whatever it is doing. Raises `QuoteChanged` if that costs more in fees."""
+        """Ends the trip, whatever it is doing. Raises `QuoteChanged` if that costs more in fees.
+
+        With `change_only`, it drops the change that is under way, and the version before stands.
+        """
         accept_fees = None if accept_fees is None else Money.model_validate(accept_fees)
-        await self._servers.patiently(partial(self._approvals.cancel, trip, accept_fees))
+        await self._servers.patiently(
+            partial(self._approvals.cancel, trip, accept_fees, change_only=change_only)
+        )
         return await self._carry_out(trip, wait)
 
     async def erase(self, trip: str) -> None:
@@ -169,7 +215,7 @@ class Wayhold:
             yield await self.trip(trip)
 
     async def trip(self, trip: str) -> Trip:
-        return (await self._standing(trip)).as_trip()
+        return as_trip(await self._standing(trip))
 
     def trips(self, status: Status | str | None = None) -> AsyncIterator[Summary]:
         """Newest first."""
@@ -207,15 +253,10 @@ class Wayhold:
     async def _open(
         self, id: str, asked: str | Request, objective: Objective, *, keyed: bool
     ) -> Unclear | None:
-        if isinstance(asked, Request):
-            said = json.dumps(asked.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
-        else:
-            said = asked.encode(errors="replace").decode()
         # A known key is answered without reading again: "next Friday" may have moved since.
-        if keyed:
-            with suppress(UnknownTrip):
-                _require_same(await self._queries.standing(id), said, objective)
-                return None
+        if keyed and await self._is_open(id, asked, objective):
+            return None
+        said = keys.said(asked)
         understood = await self.read(asked if isinstance(asked, Request) else said)
         if isinstance(understood, Unclear):
             return understood
@@ -226,8 +267,20 @@ class Wayhold:
         if not await self._ledger.open(
             id, understood.request, objective, words, self._actor, hours
         ):
-            _require_same(await self._queries.standing(id), said, objective)
+            await self._is_open(id, asked, objective)
         return None
+
+    async def _is_open(self, id: str, asked: str | Request, objective: Objective) -> bool:
+        """Raises `KeyConflict` if it was opened for something else."""
+        if not (opened := await self._queries.words(id, "open")):
+            return False
+        standing = await self._queries.standing(id)
+        if standing.asked.objective != objective or not keys.is_same(opened[1], asked):
+            raise keys.KeyConflict(
+                f"the key belongs to trip {id}, which was opened with another request or"
+                " objective: use a new key"
+            )
+        return True
 
     async def _moves(self, trip: str) -> AsyncIterator[Head]:
         """Polls the ledger, which needs no session and works even if Temporal is lost."""
@@ -250,22 +303,6 @@ class Wayhold:
                     cause = "Is a worker running?" if reached else "Temporal is not answering."
                     self._notify(f"Trip {trip} is recorded but not moving. {cause}")
             await asyncio.sleep(min(0.25, max(0.01, (time.monotonic() - began) / 25)))
-
-
-def _trip_id(key: str | None) -> str:
-    if key == "":
-        raise KeyConflict("the key is empty: give each trip its own, or leave it out")
-    seed = secrets.token_bytes() if key is None else key.encode(errors="surrogatepass")
-    return base64.b32encode(hashlib.sha256(seed).digest()[:10]).decode().lower()
-
-
-def _require_same(standing: Standing, said: str, objective: Objective) -> None:
-    asked = standing.words.asked if standing.words else said  # Erased words can't be compared.
-    if (asked, standing.asked.objective) != (said, objective):
-        raise KeyConflict(
-            f"the key belongs to trip {standing.id}, which was opened with another request or"
-            " objective: use a new key"
-        )
 
 
 def _login() -> str:

@@ -25,7 +25,7 @@ from wayhold.activities.tending import Tending
 from wayhold.inventory.catalogue import Catalogue
 from wayhold.ledger import database, schema
 from wayhold.ledger.commands import Ledger
-from wayhold.ledger.notes import Notes
+from wayhold.ledger.disruptions import Disruptions
 from wayhold.ledger.queries import Queries
 from wayhold.ledger.schedule import Schedule
 from wayhold.service import sweep, temporal
@@ -73,14 +73,14 @@ async def working(client: Client, pool: database.Pool, settings: Settings) -> As
     schedule, queue = Schedule(pool), settings.task_queue
     async with outside_suppliers(settings) as outside:
         suppliers = Directory(BuiltIn(pool, catalogue), outside)
-        search = Search(catalogue, queries, Notes(pool), suppliers)
+        search = Search(pool, catalogue, suppliers)
         bargaining = Bargaining(ledger, queries, search)
         errands = Errands(queries, suppliers, timedelta(seconds=settings.patience_seconds))
         planning = Duty(task=Task.PLAN, max_rounds=settings.max_rounds, search=bool(outside))
         tending = Tending(ledger, queries, schedule, errands, planning)
         every = timedelta(seconds=settings.reconcile_seconds)
         reconciler = Reconciler(pool, ledger, suppliers, errands, queue, every)
-        sweeper = Sweeper(schedule, reconciler)
+        sweeper = Sweeper(schedule, Disruptions(pool), reconciler)
 
         def worker(lane: str, *activities: Callable[..., Any], **options: Any) -> Worker:
             return Worker(
@@ -98,7 +98,7 @@ async def working(client: Client, pool: database.Pool, settings: Settings) -> As
             worker(EXPLAIN.lane, bargaining.explain),
             worker(
                 SUPPLIERS_LANE,
-                *(search.search, tending.tend, reconciler.reconcile),
+                *(search.search, search.search_further, tending.tend, reconciler.reconcile),
                 max_concurrent_activities=TRIPS_WITH_SUPPLIERS,
             ),
         ):

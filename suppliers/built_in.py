@@ -74,7 +74,7 @@ class BuiltIn:
         return await self._enter(key, None)
 
     async def cancel(self, order: Order) -> Booking:
-        fee = fees.fee(order.item, order.starts, dt.datetime.now(dt.UTC))
+        fee = fees.fee(order.item, order.starts, dt.datetime.now(dt.UTC)) * (not order.disrupted)
         await self._pool.execute(
             """UPDATE wayhold.sales SET fee = least($2, price), changed = now()
             WHERE key = $1 AND price IS NOT NULL AND fee IS NULL""",

@@ -49,6 +49,8 @@ class Order(Value):
     """The moment from which cancellation terms count back."""
     reference: str | None = None
     """From the latest answer. None if no answer has come, though a call may have arrived."""
+    disrupted: bool = False
+    """The flight is cancelled or the place is closed, so cancelling should cost nothing."""
 
 
 class Supplier(Protocol):

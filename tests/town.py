@@ -96,10 +96,9 @@ async def assert_nothing_twice_or_dangling(pool):
     """Every live reservation is a held trip's own, and the capacity taken is exactly theirs."""
     assert not await pool.fetch(
         """SELECT t.id FROM wayhold.trips t
-        JOIN wayhold.versions v ON v.trip = t.id
         LEFT JOIN wayhold.events e ON (e.trip, e.type) = (t.id, 'trip_held')
         WHERE t.status = 'planning'
-            OR v.outlay <> coalesce((e.payload->'total'->>'minor')::bigint, 0)
+            OR t.outlay <> coalesce((e.payload->'total'->>'minor')::bigint, 0)
             OR ARRAY(SELECT id::text FROM wayhold.reservations
                      WHERE trip = t.id AND state <> 'released' ORDER BY 1)
                 <> ARRAY(SELECT jsonb_array_elements_text(e.payload->'reservations') ORDER BY 1)"""
@@ -120,10 +119,7 @@ async def assert_projections_add_up(pool):
     async with pool.acquire() as db, db.transaction(isolation="repeatable_read"):
         rows = await db.fetch("SELECT * FROM wayhold.reservations")
         capacity = await db.fetch("SELECT * FROM wayhold.capacity WHERE taken <> 0")
-        trips = await db.fetch(
-            """SELECT id, outlay, flagged, undoing FROM wayhold.trips t
-            JOIN wayhold.versions v ON (v.trip, v.version) = (t.id, t.version)"""
-        )
+        trips = await db.fetch("SELECT id, outlay, flagged, undoing FROM wayhold.trips")
     outlay, flagged, undoing, taken = Counter(), Counter(), Counter(), Counter()
     for r in rows:
         progress, state = json.loads(r["progress"]), r["state"]

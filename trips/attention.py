@@ -48,7 +48,7 @@ class Case(Value):
 
     None where there is nothing to rule on.
     """
-    concern: Concern | Literal["stray", "unfinished", "unreconciled", "overdue"]
+    concern: Concern | Literal["stray", "unfinished", "unrepaired", "unreconciled", "overdue"]
     trip: str | None
     supplier: str | None = None
     name: str | None = None
@@ -73,6 +73,7 @@ EXPLANATIONS: dict[str, str] = {
     Concern.CANCELLED_BY_SUPPLIER: "the supplier cancelled the purchase",
     Concern.UNEXPECTED_FEE: "cancelling cost a fee that nobody was shown",
     "unfinished": "the ledger had lost some of its purchases: confirm the trip, or cancel it",
+    "unrepaired": "the booked trip has lost an item and has no repair: revise, resume or cancel it",
     "unreconciled": "nothing is bought, expired or undone until the reconciler can finish",
     "stray": "the supplier has a purchase that no trip accounts for",
     "overdue": "no worker has moved the trip: see the workers' logs",

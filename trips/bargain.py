@@ -35,7 +35,7 @@ class Goals(Value):
     undo: tuple[int, ...]
     """The days that have reservations to roll back first."""
     keep: tuple[UUID, ...] = ()
-    """Those days' reservations that stay."""
+    """The reservations that stay, on those days and others."""
     proven: bool
     cities: tuple[City, ...]
     declares_full_days: bool

@@ -37,7 +37,17 @@ class Quote(Value):
     spent: Money
     """Already gone on purchases that the trip no longer has."""
     worst_case_loss: Money
-    """What stays spent if the last purchase fails, nothing can replace it and all are cancelled."""
+    """What stays spent if the last purchase fails, nothing can replace it and all are cancelled.
+
+    A change that fails undoes only its own purchases.
+    """
+    replaces: int | None
+    """The booked version that this one is a change to."""
+    exits: tuple[Line, ...]
+    """That version's purchases that are cancelled, once all the new ones are made."""
+    exit_fees: Money
+    peak_outlay: Money
+    """The most that is paid at one time, before the refunds arrive. It may exceed the budget."""
     deadline: dt.datetime | None
     needs: tuple[Detail, ...]
     """What the suppliers must be told about the travellers."""
@@ -71,3 +81,5 @@ class CancelQuote(Value):
     refund: Money
     begun: tuple[TripItem, ...]
     """Purchases that it is too late to cancel. They stand."""
+    spares: int | None = None
+    """The version that stands afterwards, where only a change to it is cancelled."""

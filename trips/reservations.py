@@ -35,6 +35,16 @@ PAID = frozenset({State.CONFIRMED, State.CANCELLING, State.CANCELLED})
 UNBOUGHT_ENDS = frozenset({State.REJECTED, State.EXPIRED, State.RELEASED})
 
 
+class Part(StrEnum):
+    """What a reservation is to the trip's latest version."""
+
+    OWN = "own"
+    KEPT = "kept"
+    """The version that a change would replace has it too."""
+    LEFT = "left"
+    """A change leaves it out. It stays wanted until that change takes over."""
+
+
 class Loss(StrEnum):
     """Why a trip no longer has an item that it wanted."""
 
@@ -46,6 +56,7 @@ class Loss(StrEnum):
     DECLINED = "declined"
     """The purchase did not happen."""
     CANCELLED = "cancelled"
+    DISRUPTED = "disrupted"
 
 
 class Concern(StrEnum):
@@ -103,6 +114,8 @@ class Progress(Value):
     """The supplier has turned down a purchase request, or an operator has ruled it out."""
     forfeited: bool = False
     """It is unwanted and stands, since the supplier won't cancel it and would refund nothing."""
+    disruption: UUID | None = None
+    """The one that has called it off. All of its price is then expected back."""
     fee: Money | None = None
     refunded: Money | None = None
     loss: Loss | None = None
@@ -119,6 +132,13 @@ class Reservation(Value):
     """False once it is lost, or is to be released or cancelled."""
     step: int = 0
     progress: Progress = Progress()
+    seq: int = 0
+    """Of the event that made it."""
+    travellers: int = 1
+    """The party that it was made for."""
+    part: Part = Part.OWN
+    exit_fee: Money | None = None
+    """What a change to a booked trip counts for leaving it out."""
 
     def moved(
         self, state: State | None = None, item: Item | None = None, **progress: Any

@@ -87,8 +87,9 @@ def _cancelled(r: Reservation, call: Call, said: Booking, at: Moment) -> Reserva
     nothing = Money(minor=0, currency=r.item.price.currency)
     concern = r.progress.concern
     # Closing a key can catch a purchase just as it lands.
-    caught = call == Call.RELEASE and r.progress.sent and said.fee == nothing
-    if r.state != State.CANCELLED and (r.wanted or not r.progress.sent) and not caught:
+    caught = call == Call.RELEASE and r.progress.sent
+    harmless = said.fee == nothing and (caught or (at.repairable and r.state == State.CONFIRMED))
+    if r.state != State.CANCELLED and (r.wanted or not r.progress.sent) and not harmless:
         concern = Concern.CANCELLED_BY_SUPPLIER
     if said.price.currency != nothing.currency:
         if r.state == State.CANCELLED:
@@ -112,15 +113,19 @@ def _cancelled(r: Reservation, call: Call, said: Booking, at: Moment) -> Reserva
 
 
 def _expected_fee(r: Reservation, at: Moment) -> Money:
-    """As of when cancelling began. Nobody expected one for a purchase that had been ruled out."""
+    """As of when cancelling began. Nobody expected one for what was ruled out or called off."""
     began = r.progress.trouble.since if r.progress.trouble else at.now
-    return fees.fee(r.item, at.begins, began + fees.CANCEL_HORIZON) * (r.progress.loss is None)
+    return fees.fee(r.item, at.begins, began + fees.CANCEL_HORIZON) * _on_its_terms(r)
+
+
+def _on_its_terms(r: Reservation) -> bool:
+    return not (r.progress.loss or r.progress.disruption)
 
 
 def _forfeited(r: Reservation) -> Reservation | None:
     """Where a supplier won't cancel what it would not refund, an operator has nothing to win."""
     trouble = r.progress.trouble
-    foreseen = r.item.offer.cancellation == Cancellation() and r.progress.loss is None
+    foreseen = r.item.offer.cancellation == Cancellation() and _on_its_terms(r)
     if foreseen and trouble and trouble.tries >= FEWEST_TRIES:
         return calm(r.moved(forfeited=True))
     return None

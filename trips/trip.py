@@ -2,7 +2,7 @@
 
 import datetime as dt
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 from uuid import UUID
 
 from pydantic import PlainSerializer
@@ -63,6 +63,10 @@ class TripItem(Value):
     owed: Money | None = None
     """What has yet to be refunded."""
     concern: Concern | None = None
+    disrupted: bool = False
+    """It has been reported cancelled or closed."""
+    exit_fee: Money | None = None
+    """What a change that leaves it out counts for cancelling it."""
 
     @classmethod
     def of(cls, reservation: Reservation) -> "TripItem":
@@ -86,6 +90,8 @@ class TripItem(Value):
             fee=progress.fee,
             owed=reservation.owed if reservation.owed.minor else None,
             concern=progress.concern,
+            disrupted=progress.disruption is not None,
+            exit_fee=reservation.exit_fee if reservation.wanted else None,
         )
 
 
@@ -117,6 +123,29 @@ class Spending(Value):
     """Refunds that have not arrived."""
 
 
+class Fallback(Value):
+    """The version that stands until a change takes over, and again if the change is dropped."""
+
+    version: int
+    status: Status
+    """`held` or `booked`."""
+    request: Request
+    whole: bool
+    """False once it has lost an item."""
+    left: tuple[TripItem, ...]
+    """Its items that the change leaves out. They stand too."""
+
+
+class Setback(Value):
+    """A change that was dropped."""
+
+    version: int
+    request: Request
+    outcome: Literal["infeasible", "failed", "expired", "withdrawn"]
+    why_not: WhyNot | None = None
+    failure: str | None = None
+
+
 class Trip(Summary):
     objective: Objective
     proven: bool = False
@@ -124,7 +153,7 @@ class Trip(Summary):
     rounds: int
     breakdown: dict[Kind, Money]
     days: tuple[Day, ...]
-    """Empty where planning ended without a trip."""
+    """Empty for an infeasible trip. A failed one has the items that it had reserved."""
     cities: tuple[City, ...] = ()
     preferences: tuple[Preference, ...] = ()
     unmet: tuple[str, ...] = ()
@@ -134,12 +163,16 @@ class Trip(Summary):
     approved: bool = False
     """It is booked, or is being bought."""
     deadline: dt.datetime | None = None
-    """When a trip that is still not booked expires."""
+    """When a trip or change that is still not booked expires, or a failed trip's holds do."""
     waiting: str | None = None
     """What keeps an approved trip from being bought."""
     spending: Spending
     dropped: tuple[TripItem, ...] = ()
     """No longer on any day, but bought at some time or still held."""
+    fallback: Fallback | None = None
+    """Set while this version is a change that has not taken over."""
+    setback: Setback | None = None
+    """The latest change, if it was dropped."""
 
     @property
     def items(self) -> list[TripItem]:

@@ -22,6 +22,8 @@ class Moment:
     """The trip is being bought."""
     begins: dt.datetime
     """From when the item's cancellation terms count back."""
+    repairable: bool = False
+    """The trip is booked and its ledger is up to date, so a loss can be put to the travellers."""
 
 
 def calm(r: Reservation) -> Reservation:

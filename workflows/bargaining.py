@@ -8,12 +8,14 @@ from temporalio import workflow
 
 from wayhold.activities.messages import DayRef, DayReport, Duty, Rollback, RoundRef, Verdict
 from wayhold.activities.signatures import (
+    CARRY_OVER,
     CHECK,
     CHECKPOINT,
     COORDINATE,
     EXPLAIN,
     ROLL_BACK,
     SEARCH,
+    SEARCH_FURTHER,
     TASK_SECONDS,
     TEND,
 )
@@ -34,6 +36,8 @@ async def bargain(trip: str, duty: Duty) -> bool:
             case Verdict.VALID | Verdict.SETTLED:
                 return True
             case Verdict.UNSAT:
+                if duty.search:
+                    await slow(SEARCH_FURTHER, trip)
                 if await slow(EXPLAIN, round):
                     return True
                 # A rival that is still planning is in the way. Having let go of everything, each
@@ -50,6 +54,8 @@ async def _play(round: RoundRef) -> Verdict:
     await _roll_back(round, goals.undo, "goals", goals.keep)
     if goals.verdict:
         return goals.verdict
+    if goals.carries:
+        await quick(CARRY_OVER, round)
     reports = await asyncio.gather(*(_plan_day(round, day) for day in goals.rerun))
     if any(report.infeasible for report in reports):
         return Verdict.INVALID

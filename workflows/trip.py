@@ -58,7 +58,7 @@ class TripWorkflow:
             if is_cancelled_exception(error):
                 raise
             reason = str(_root_cause(error))
-        await quick(GIVE_UP, Failure(trip=trip, reason=reason))
+        await quick(GIVE_UP, Failure(trip=trip, attempt=duty.attempt, reason=reason))
 
     async def _tend(self, trip: str) -> None:
         try:

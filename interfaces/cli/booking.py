@@ -6,7 +6,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable
 
-from wayhold.interfaces.cli import itinerary, quotes
+from wayhold.interfaces.cli import quotes
 from wayhold.interfaces.cli.output import (
     Exit,
     carries_on,
@@ -15,6 +15,7 @@ from wayhold.interfaces.cli.output import (
     open_input,
     print_json,
     print_lines,
+    print_trip,
 )
 from wayhold.interfaces.wording import plain
 from wayhold.service import Incomplete, Party, Status, Traveller, Trip, Wayhold
@@ -38,6 +39,7 @@ async def confirm(args: Namespace) -> Exit:
     party = _party(args)
     async with Wayhold.connect(notify=notice) as client:
         trip = await client.trip(args.trip)
+        changing = trip.version if trip.fallback else 0
         if trip.approved:
             await client.confirm(trip.id, args.quote or "", party=party, wait=False)
         elif not await _approve(client, trip, party, args):
@@ -49,13 +51,15 @@ async def confirm(args: Namespace) -> Exit:
             if not await _approve(client, trip, party, args):
                 break
             trip = await _outcome(client, trip.id, args)
-    _show(trip, args)
+    print_trip(trip, args.format)
     if trip.status == Status.HELD:
         notice(f"The trip has changed, and needs a new approval: `wayhold confirm {trip.id}`.")
+    elif trip.setback and trip.setback.version >= changing > 0:
+        notice("The change could not be bought.")
+        return Exit.FAILURE
     elif trip.approved and trip.status not in (Status.BOOKED, Status.COMPLETED):
-        notice(
-            f"The approval stands, and may yet be carried out: `wayhold cancel {trip.id}` ends it."
-        )
+        ends = f"wayhold cancel {trip.id}{' --change' * bool(trip.fallback)}"
+        notice(f"The approval stands, and may yet be carried out: `{ends}` ends it.")
     return exit_for(trip, Status.CONFIRMING, Status.PLANNING) if args.no_wait else exit_for(trip)
 
 
@@ -63,14 +67,21 @@ async def cancel(args: Namespace) -> Exit:
     async with Wayhold.connect(notify=notice) as client:
         trip = await client.trip(args.trip)
         if trip.status != Status.CANCELLED:
-            shown = await client.cancel_quote(trip.id)
+            shown = await client.cancel_quote(trip.id, change_only=args.change)
+            if trip.fallback and not args.change:
+                notice(
+                    f"This ends the whole trip, with its {trip.fallback.status} version"
+                    f" {trip.fallback.version}. To drop only the change, add --change."
+                )
             _tell(quotes.to_cancel(shown))
-            if not (args.yes or _asks(f"Cancel trip {trip.id}?")):
+            if not (args.yes or _asks(f"Cancel {'the change to ' * args.change}trip {trip.id}?")):
                 notice("Nothing was cancelled.")
                 return Exit.FAILURE
-            await client.cancel(trip.id, accept_fees=shown.fees, wait=False)
+            await client.cancel(
+                trip.id, accept_fees=shown.fees, change_only=args.change, wait=False
+            )
             trip = await _outcome(client, trip.id, args)
-    _show(trip, args)
+    print_trip(trip, args.format)
     return Exit.FAILURE if trip.status == Status.NEEDS_ATTENTION else Exit.DONE
 
 
@@ -93,7 +104,7 @@ async def _approve(client: Wayhold, seen: Trip, party: Party | None, args: Names
         if party or not shown.has_details:
             require_complete(shown, party or Party(), seen.request.travellers, accept_unmet=True)
         without = ", without those wishes" * bool(shown.unmet)
-        if not (accept_unmet := _asks(f"Buy this for {shown.total}{without}?")):
+        if not (accept_unmet := _asks(f"{quotes.question(shown)}{without}?")):
             return False
     await client.confirm(
         seen.id, args.quote or shown, party=party, accept_unmet=accept_unmet, wait=False
@@ -130,13 +141,6 @@ def _asks(question: str) -> bool:
 
 def _tell(lines: Iterable[str]) -> None:
     notice("\n".join(plain(line).rstrip() for line in lines))
-
-
-def _show(trip: Trip, args: Namespace) -> None:
-    if args.format == "json":
-        print_json(trip, indent=2)
-    else:
-        print_lines(itinerary.lines(trip))
 
 
 def _party(args: Namespace) -> Party | None:

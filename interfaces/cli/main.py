@@ -17,7 +17,7 @@ from wayhold.service.stack.errors import StackError
 
 BAD_INPUT = (
     *(service.BadInventory, service.SettingsError, service.UnknownTrip),
-    *(service.BadRuling, service.Incomplete),
+    *(service.BadReport, service.BadRuling, service.Incomplete),
     *(FileNotFoundError, IsADirectoryError, NotADirectoryError, UnicodeDecodeError),
 )
 FAILURES = (OSError, PostgresError, service.Refused, service.SchemaMismatch, StackError)

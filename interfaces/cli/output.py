@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 from pydantic_core import to_json
 
+from wayhold.interfaces.cli import itinerary
 from wayhold.interfaces.wording import plain
 from wayhold.trips.trip import Status, Trip
 
@@ -44,6 +45,13 @@ def print_json(data: object, indent: int | None = None) -> None:
     """JSON is UTF-8, whatever the terminal's encoding."""
     sys.stdout.buffer.write(to_json(data, indent=indent, inf_nan_mode="null") + b"\n")
     sys.stdout.buffer.flush()
+
+
+def print_trip(trip: Trip, format: str) -> None:
+    if format == "json":
+        print_json(trip, indent=2)
+    else:
+        print_lines(itinerary.lines(trip))
 
 
 def notice(message: str) -> None:

@@ -23,7 +23,7 @@ from wayhold.service.requests import MAX_BYTES, parse_request
 async def plan(args: Namespace) -> Exit:
     if args.batch is not None:
         return await _batch(args)
-    asked = _asked(args)
+    asked = asked_in(args)
     result = asked if isinstance(asked, Unclear) else await _plan(asked, args)
     if args.format == "json":
         print_json(result, indent=2)
@@ -38,7 +38,7 @@ async def plan(args: Namespace) -> Exit:
     return exit_for(result, Status.PLANNING, Status.HELD, Status.CONFIRMING)
 
 
-def _asked(args: Namespace) -> str | Request | Unclear:
+def asked_in(args: Namespace) -> str | Request | Unclear:
     if args.request is not None:
         with open_input(args.request) as file:
             return parse_request(file.read(MAX_BYTES + 1))
@@ -75,7 +75,10 @@ async def _batch(args: Namespace) -> Exit:
                 if args.format == "travelplanner":
                     _print_benchmark_line(answer)
                 else:
-                    print_json({"idx": answer.idx, **answer.result.model_dump(mode="json")})
+                    missed = {"not_applied": answer.not_applied} if answer.not_applied else {}
+                    print_json(
+                        {"idx": answer.idx, **answer.result.model_dump(mode="json"), **missed}
+                    )
     return Exit.DONE
 
 
@@ -86,7 +89,9 @@ def _print_benchmark_line(answer: Answer) -> None:
         days, notes = None, list(result.questions)
     else:
         days, notes = travelplanner.plan(result), [f'Not applied: "{w}".' for w in result.unmet]
-        if days is None:
+        if answer.not_applied:
+            days, notes = None, [*notes, *answer.not_applied]
+        elif days is None:
             cause = result.why_not.summary if result.why_not else result.failure or ""
             notes.append(f"Trip {result.id} is {result.status}. {cause}")
     if notes:

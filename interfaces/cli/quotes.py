@@ -12,8 +12,16 @@ def to_buy(quote: Quote) -> Iterator[str]:
     for line in quote.lines:
         bought = "already bought; " * (line.item.state == State.CONFIRMED)
         yield _row(line, f"{bought}{wording.terms(line)}")
+    if quote.exits:
+        yield f"And then, cancelled from version {quote.replaces}:"
+        for line in quote.exits:
+            why = "disrupted, so no fee is expected" if line.item.disrupted else f"fee {line.fee}"
+            yield _row(line, why)
     yield ""
-    yield f"Total: {quote.total}"
+    yield f"Total of the whole trip: {quote.total}" if quote.replaces else f"Total: {quote.total}"
+    if quote.exits:
+        yield f"Cancellation fees: {quote.exit_fees}"
+        yield f"Peak outlay, until the refunds arrive: {quote.peak_outlay}"
     if quote.spent.minor:
         yield f"Also spent, on purchases that were undone: {quote.spent}"
     yield f"Worst-case loss, if a purchase fails and the rest are undone: {quote.worst_case_loss}"
@@ -32,6 +40,12 @@ def to_buy(quote: Quote) -> Iterator[str]:
     yield f"Quote {quote.id}{until}."
 
 
+def question(quote: Quote) -> str:
+    if quote.replaces:
+        return f"Make this change, for a trip of {quote.total} and {quote.exit_fees} in fees"
+    return f"Buy this for {quote.total}"
+
+
 def to_cancel(quote: CancelQuote) -> Iterator[str]:
     for line in quote.lines:
         if line.fee.minor:
@@ -42,6 +56,8 @@ def to_cancel(quote: CancelQuote) -> Iterator[str]:
         yield f"Cancelling costs up to {quote.fees} in fees. The other {quote.refund} is not lost."
     else:
         yield "Cancelling costs nothing."
+    if quote.spares:
+        yield f"Version {quote.spares} stands."
 
 
 def _row(line: Line, remark: str) -> str:

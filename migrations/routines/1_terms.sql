@@ -12,14 +12,50 @@ RETURN coalesce((item->'quoted'->>'minor')::bigint,
 CREATE OR REPLACE FUNCTION wayhold.is_bought(state text) RETURNS boolean LANGUAGE sql IMMUTABLE
 RETURN state IN ('confirming', 'confirmed', 'cancelling');
 
--- What a reservation takes from the budget. An unwanted hold can never be bought, so it takes nothing.
+-- What a reservation takes from the budget. A hold that the version doesn't have can never be
+-- bought, so it takes nothing. A purchase takes all that has not come back, unless a change to a
+-- booked trip leaves it out: that takes only its fee, and the approval states the peak outlay.
 CREATE OR REPLACE FUNCTION wayhold.outlay(r wayhold.reservations) RETURNS bigint
 LANGUAGE sql IMMUTABLE
 RETURN CASE
-    WHEN r.state = 'cancelled' THEN greatest(0, r.amount - (r.progress->'refunded'->>'minor')::bigint)
-    WHEN wayhold.is_bought(r.state) OR (r.wanted AND wayhold.is_live(r.state)) THEN r.amount
+    WHEN r.state = 'cancelled' THEN least(
+        greatest(0, r.amount - (r.progress->'refunded'->>'minor')::bigint),
+        CASE WHEN r.exit_fee IS NOT NULL THEN (r.progress->'fee'->>'minor')::bigint END)
+    WHEN r.progress->'forfeited' = 'true' THEN r.amount
+    WHEN wayhold.is_bought(r.state) THEN coalesce(r.exit_fee, r.amount)
+    WHEN r.wanted AND r.part <> 'left' AND wayhold.is_live(r.state) THEN r.amount
     ELSE 0
 END;
+
+-- What one trip's reservations take of shared rooms and seats. The travellers will use either what
+-- a change leaves out or what replaces it, so the larger counts.
+CREATE OR REPLACE FUNCTION wayhold.shares(of_one_trip wayhold.reservations[])
+RETURNS TABLE (allotment text, date date, units bigint) LANGUAGE sql IMMUTABLE AS $$
+    SELECT r.allotment, night,
+        greatest(sum(r.units) FILTER (WHERE part <> 'left'), max(r.units) FILTER (WHERE part = 'left'))
+    FROM unnest(of_one_trip) r, wayhold.dates(r.date, r.nights) night
+    WHERE wayhold.is_live(r.state) GROUP BY r.allotment, night
+$$;
+
+-- The item is for that version's dates and party.
+CREATE OR REPLACE FUNCTION wayhold.fits(item jsonb, v wayhold.versions) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN (item->>'units')::integer = (v.travellers - 1) / (item->'offer'->>'serves')::integer + 1
+    AND (item->>'date')::date >= v.first_day
+    AND (item->>'date')::date
+        + CASE item->>'slot' WHEN 'stay' THEN (item->>'nights')::integer ELSE 0 END <= v.last_day;
+
+CREATE OR REPLACE FUNCTION wayhold.hits(d wayhold.disruptions, item jsonb) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN d.city = item->'offer'->>'city' AND d.name = item->'offer'->>'name'
+    AND d.kind = item->'offer'->>'kind' AND d."to" IS NOT DISTINCT FROM item->'offer'->>'to'
+    AND d.last_day >= (item->>'date')::date
+    AND d.first_day < (item->>'date')::date + (item->>'nights')::integer;
+
+CREATE OR REPLACE FUNCTION wayhold.closures(item jsonb) RETURNS SETOF wayhold.disruptions
+LANGUAGE sql STABLE AS $$
+    SELECT * FROM wayhold.disruptions d WHERE NOT lifted AND wayhold.hits(d, item)
+$$;
 
 -- Nothing stands at the supplier that a release would have to undo.
 CREATE OR REPLACE FUNCTION wayhold.is_only_quoted(state text, progress jsonb) RETURNS boolean
@@ -46,13 +82,30 @@ RETURN wayhold.price(item) <= wayhold.price(than)
         OR (item->'offer'->'cancellation'->>'free_hours')::bigint
             <= (than->'offer'->'cancellation'->>'free_hours')::bigint) IS TRUE;
 
--- Whether the approved items are the version's own, none of them worse now unless already bought.
-CREATE OR REPLACE FUNCTION wayhold.covers(approved jsonb, of_trip text, of_version integer)
-RETURNS boolean LANGUAGE sql STABLE
+-- The step leaves the trip other than it was when it was checked.
+CREATE OR REPLACE FUNCTION wayhold.upsets(e wayhold.events, r wayhold.reservations) RETURNS boolean
+LANGUAGE sql STABLE
+RETURN r.wanted AND (
+    e.type IN ('item_disrupted', 'item_restored') OR e.payload->'progress'->>'loss' IS NOT NULL
+    OR (e.payload->>'state' <> 'confirmed'
+        AND NOT wayhold.no_worse(coalesce(nullif(e.payload->'item', 'null'), r.item), r.item)));
+
+-- The purchases that a change is to cancel.
+CREATE OR REPLACE VIEW wayhold.exits AS
+SELECT * FROM wayhold.reservations WHERE wanted AND part = 'left' AND wayhold.is_bought(state);
+
+-- Whether the approved items are the version's own, none of them worse now unless already bought,
+-- and nothing is to be cancelled but at a fee that was approved.
+CREATE OR REPLACE FUNCTION wayhold.covers(approval jsonb, of_trip text) RETURNS boolean
+LANGUAGE sql STABLE
 RETURN NOT EXISTS (
-    SELECT FROM (SELECT * FROM wayhold.holdings WHERE trip = of_trip AND version = of_version) h
-    FULL JOIN jsonb_array_elements(approved) shown ON wayhold.substance(shown) = wayhold.substance(h.item)
-    WHERE (shown IS NOT NULL AND (h.state = 'confirmed' OR wayhold.no_worse(h.item, shown))) IS NOT TRUE);
+    SELECT FROM (SELECT * FROM wayhold.holdings WHERE trip = of_trip) h
+    FULL JOIN jsonb_array_elements(approval->'items') shown
+        ON wayhold.substance(shown) = wayhold.substance(h.item)
+    WHERE (shown IS NOT NULL AND (h.state = 'confirmed' OR wayhold.no_worse(h.item, shown))) IS NOT TRUE
+) AND NOT EXISTS (
+    SELECT FROM wayhold.exits WHERE trip = of_trip
+        AND (exit_fee <= (approval->'exit_fees'->id::text->>'minor')::bigint) IS NOT TRUE);
 
 -- An import has changed or withdrawn the offer since the built-in supplier last quoted it.
 CREATE OR REPLACE FUNCTION wayhold.is_outdated(r wayhold.reservations) RETURNS boolean
@@ -94,11 +147,13 @@ RETURN bar = '{"reason": "not_reconciled", "obstacle": null}';
 
 CREATE OR REPLACE FUNCTION wayhold.still_to_buy_from(of_trip text) RETURNS text[]
 LANGUAGE sql STABLE
-RETURN ARRAY(SELECT DISTINCT supplier FROM wayhold.reservations
-    WHERE trip = of_trip AND wanted AND state IN ('held', 'confirming'));
+RETURN ARRAY(SELECT DISTINCT supplier FROM wayhold.holdings
+    WHERE trip = of_trip AND state IN ('held', 'confirming'));
 
 -- A reservation as `wayhold.trips.reservations.Reservation` reads it.
 CREATE OR REPLACE FUNCTION wayhold.reservation(r wayhold.reservations) RETURNS jsonb
 LANGUAGE sql STABLE
 RETURN jsonb_build_object('id', r.id, 'item', r.item, 'state', r.state, 'wanted', r.wanted,
-    'step', r.step, 'progress', r.progress);
+    'step', r.step, 'progress', r.progress, 'seq', r.seq, 'travellers', r.travellers, 'part', r.part,
+    'exit_fee', CASE WHEN r.exit_fee IS NOT NULL
+        THEN wayhold.money(r.exit_fee, r.item->'offer'->'price'->>'currency') END);

@@ -8,12 +8,14 @@ BEGIN
         DETAIL = figures || jsonb_build_object('reason', reason);
 END $$;
 
--- Only the latest round of a version that is still being planned may act.
+-- Only the latest round may act, and only until planning ends or is asked for anew.
 CREATE OR REPLACE FUNCTION wayhold.require_current_round(e wayhold.events, t wayhold.trips)
 RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM wayhold.require(t.draft IS NOT NULL
-        AND (e.cause->>'round')::integer = t.round + (e.type = 'round_started')::integer, t);
+    PERFORM wayhold.require(t.phase = 'planning' AND CASE e.type
+        WHEN 'round_started' THEN (e.cause->>'round')::integer = t.round + 1
+        ELSE t.in_round AND (e.cause->>'round')::integer = t.round
+    END, t);
 END $$;
 
 -- The terms are the supplier's, not the caller's, and the item is for this trip and this day.
@@ -47,7 +49,7 @@ BEGIN
                     'price', greatest(n.offer->'price'->'minor', quoted->'price'->'minor'))) noted
             WHERE (n.trip, n.id, n.supplier) = (e.trip, quoted->>'id', quoted->>'supplier');
         END IF;
-        IF NOT FOUND THEN
+        IF NOT FOUND OR EXISTS (SELECT FROM wayhold.closures(item)) THEN
             PERFORM wayhold.refuse('offer_changed', named);
         ELSIF (offer.revision, offer.kind, offer.price, offer.currency, offer.capacity,
                offer.serves, offer.min_nights, offer.mode, offer.venue, offer.allotment)
@@ -66,14 +68,10 @@ BEGIN
             PERFORM wayhold.refuse('too_few_nights',
                 named || jsonb_build_object('minimum', offer.min_nights));
         ELSIF (
-            (item->>'units')::integer = (v.travellers + offer.serves - 1) / offer.serves
+            wayhold.fits(item, v)
             AND item->>'quoted' IS NULL
             AND date = v.first_day + (e.cause->>'day')::integer - 1
-            AND date >= v.first_day
-            AND CASE offer.kind
-                WHEN 'stay' THEN date + nights <= v.last_day
-                ELSE date <= v.last_day AND nights = 1
-            END
+            AND (offer.kind = 'stay' OR nights = 1)
             AND offer.kind = CASE
                 WHEN item->>'slot' IN ('breakfast', 'lunch', 'dinner') THEN 'meal'
                 WHEN item->>'slot' IN ('morning', 'afternoon') THEN 'attraction'
@@ -88,10 +86,12 @@ END $$;
 -- Runs once the reservations are counted. A refusal undoes them with their event.
 CREATE OR REPLACE FUNCTION wayhold.require_limits(e wayhold.events) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
-    v wayhold.versions;
+    v record;
     over record;
 BEGIN
-    SELECT * INTO STRICT v FROM wayhold.versions WHERE trip = e.trip AND version = e.version;
+    SELECT transport, stay, meal, attraction, outlay, car_legs, other_legs, currency, budget, caps
+    INTO STRICT v FROM wayhold.trips t JOIN wayhold.versions USING (version)
+    WHERE t.id = e.trip AND trip = e.trip;
     IF v.car_legs > 0 AND v.other_legs > 0 THEN
         PERFORM wayhold.refuse('mixed_modes');
     ELSIF v.outlay > v.budget THEN
@@ -122,14 +122,20 @@ BEGIN
 END $$;
 
 -- A trip is held with exactly the reservations that the Checker saw, at their total, once their
--- suppliers have answered.
-CREATE OR REPLACE FUNCTION wayhold.require_checked(e wayhold.events) RETURNS void LANGUAGE plpgsql AS $$
+-- suppliers have answered. What it keeps from an earlier version must fit this one, unless it is
+-- too late to change: see `wayhold.ledger.standing.NOTICE`.
+CREATE OR REPLACE FUNCTION wayhold.require_checked(e wayhold.events, t wayhold.trips) RETURNS void
+LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM FROM wayhold.holdings WHERE trip = e.trip AND version = e.version
+    PERFORM FROM wayhold.holdings JOIN wayhold.versions v USING (trip)
+    WHERE trip = e.trip AND version = e.version
     HAVING jsonb_agg(id) @> (e.payload->'reservations')
         AND jsonb_agg(id) <@ (e.payload->'reservations')
         AND sum(amount) = (e.payload->'total'->>'minor')::bigint
-        AND bool_and(supplier = 'inventory' OR state NOT IN ('reserved', 'holding'));
+        AND bool_and(supplier = 'inventory' OR state NOT IN ('reserved', 'holding'))
+        AND bool_and(progress->>'disruption' IS NULL AND (wayhold.fits(item, v) OR (state = 'confirmed'
+            AND (item->>'starts')::timestamp AT TIME ZONE (t.zones->>(item->'offer'->>'city'))
+                < e.time + interval '30 minutes') IS TRUE));
     IF NOT FOUND THEN
         PERFORM wayhold.refuse('holdings_changed');
     END IF;

@@ -22,7 +22,7 @@ DECLARE
     bar jsonb := wayhold.bar(wayhold.still_to_buy_from(e.trip));
 BEGIN
     PERFORM wayhold.require(t.phase = 'held' AND t.version = (e.payload->>'version')::integer
-        AND wayhold.covers(e.payload->'items', e.trip, t.version), t);
+        AND wayhold.covers(e.payload, e.trip), t);
     PERFORM wayhold.require((e.payload->>'accepts_unmet')::boolean OR asked.payload->'unmet' = '0', t)
     FROM wayhold.versions v JOIN wayhold.events asked ON (asked.trip, asked.seq) = (v.trip, v.asked)
     WHERE (v.trip, v.version) = (e.trip, t.version);
@@ -43,7 +43,8 @@ BEGIN
     PERFORM wayhold.require(CASE e.payload->>'call'
         WHEN 'hold' THEN r.wanted AND move IN ('reserved > holding', 'holding > holding')
         WHEN 'confirm' THEN r.wanted AND (
-            (move = 'held > confirming' AND t.phase = 'confirming')
+            (move = 'held > confirming' AND t.phase = 'confirming' AND r.part = 'own'
+                AND NOT EXISTS (SELECT FROM wayhold.closures(r.item)))
             OR (move = 'confirming > confirming' AND deduplicates))
         WHEN 'release' THEN move = 'confirming > confirming' OR (NOT r.wanted
             AND move IN ('holding > releasing', 'held > releasing', 'releasing > releasing'))
@@ -60,16 +61,23 @@ END $$;
 CREATE OR REPLACE FUNCTION wayhold.require_move(e wayhold.events, t wayhold.trips) RETURNS void
 LANGUAGE plpgsql AS $$
 BEGIN
-    -- A workflow's own moves follow from what it read, so nothing may have happened since.
-    IF e.payload ? 'after' THEN
+    -- Such a move follows from what its sender read, so nothing may have happened since.
+    IF e.payload->>'after' IS NOT NULL THEN
         PERFORM wayhold.require((e.payload->>'after')::integer = t.seq, t);
     END IF;
     PERFORM wayhold.require(CASE e.type
-        WHEN 'trip_reopened' THEN t.phase IN ('held', 'confirming')
-        WHEN 'trip_expired' THEN t.phase IN ('held', 'confirming')
+        WHEN 'trip_revised' THEN t.phase IN ('held', 'booked', 'infeasible', 'failed')
+            AND t.version = (e.payload->>'of')::integer
+            AND e.payload->'request'->>'currency' = (
+                SELECT currency FROM wayhold.versions WHERE (trip, version) = (t.id, t.version))
+        WHEN 'trip_resumed' THEN t.phase IN ('planning', 'failed')
+        WHEN 'trip_reopened' THEN t.phase IN ('held', 'confirming') OR (t.phase = 'booked' AND t.spoilt)
+        WHEN 'change_dropped' THEN t.fallback IS NOT NULL
+        WHEN 'trip_expired' THEN t.phase IN ('held', 'confirming') AND t.fallback IS NULL
+        WHEN 'holds_expired' THEN t.phase = 'failed'
         WHEN 'approval_lapsed' THEN t.phase = 'confirming'
         WHEN 'trip_booked' THEN t.phase = 'confirming' AND NOT EXISTS (
-            SELECT FROM wayhold.reservations WHERE trip = e.trip AND wanted AND state <> 'confirmed')
+            SELECT FROM wayhold.holdings WHERE trip = e.trip AND state <> 'confirmed')
         WHEN 'trip_completed' THEN t.phase = 'booked'
         -- No purchase is cancelled whose fee was not shown.
         WHEN 'trip_cancelled' THEN t.phase NOT IN ('cancelled', 'completed') AND NOT EXISTS (

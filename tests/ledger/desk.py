@@ -113,7 +113,7 @@ class OpenTrip:
 
     async def set_aside(self):
         minor = await self.shop.pool.fetchval(
-            "SELECT outlay FROM wayhold.versions WHERE trip = $1", self.id
+            "SELECT outlay FROM wayhold.trips WHERE id = $1", self.id
         )
         return Money(minor=minor, currency="USD")
 

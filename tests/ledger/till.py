@@ -35,7 +35,7 @@ class Till:
         ids = [made.id for made in (await trip.reserve(*items)).reservations]
         total = await trip.set_aside()
         # Only the ledger may say that an approval covers a trip, whatever is claimed here.
-        held = events.TripHeld(reservations=ids, total=total, proven=True, approved=True)
+        held = events.TripHeld(reservations=ids, total=total, proven=True, becomes="confirming")
         assert await trip.round.settle(held) is None
         return cls(shop, trip)
 

@@ -1,5 +1,6 @@
 """The arguments of operators' commands."""
 
+import datetime as dt
 from argparse import SUPPRESS, ArgumentParser
 from pathlib import Path
 from uuid import UUID
@@ -27,6 +28,8 @@ def add(commands: Commands) -> None:
         "reconcile", "overseeing.reconcile", "compare the ledger with suppliers now", "json"
     )
 
+    _add_disruptions(commands.group("disruption", "report a cancelled flight or a closed place"))
+
     commands.add("up", "operating.up", "start the local stack", "json")
     commands.add("down", "operating.down", "stop the local stack")
     commands.add("status", "operating.status", "show which servers are running", "json")
@@ -41,6 +44,21 @@ def _add_ruling(resolve: ArgumentParser) -> None:
     add("--reason", required=True, help="kept for good, so leave out personal details")
     add("--amount", help="what was charged; or, if cancelled, what won't come back")
     add("--reference", help="the supplier's name for the purchase")
+
+
+def _add_disruptions(actions: Commands) -> None:
+    report = actions.add("report", "disrupting.report", "have its trips repaired", "json")
+    add, date = report.add_argument, dt.date.fromisoformat
+    add("name", metavar="NAME", help="as `show` gives it, or an offer's id")
+    add("--on", type=date, required=True, metavar="YYYY-MM-DD", help="the first day or night")
+    add("--until", type=date, metavar="YYYY-MM-DD", help="the last, if it is not the same")
+    add("--city", help="where it is, or departs from")
+    add("--to", metavar="CITY", help="where a leg goes")
+    actions.add("list", "disrupting.in_force", "list those in force", "json")
+    lift = actions.add("lift", "disrupting.lift", "take a report back", "json")
+    lift.add_argument("id", type=UUID, metavar="ID")
+    for each in (report, lift):
+        each.add_argument("--reason", required=True, help="kept for good")
 
 
 def _add_switches(spending: ArgumentParser) -> None:

@@ -17,6 +17,17 @@ def add(commands: Commands) -> None:
     plan.add_argument("--key", help="the same key gives the same trip")
     plan.add_argument("--no-wait", action="store_true", help="return once the trip is recorded")
 
+    revise = commands.add("revise", "revising.revise", "apply a later turn to a trip", "json")
+    revise.add_argument("trip", metavar="TRIP")
+    turn = revise.add_mutually_exclusive_group(required=True)
+    turn.add_argument("text", nargs="?", metavar="TEXT", help="what changes, or - to read stdin")
+    turn.add_argument("--request", metavar="FILE", help="the whole new request, as JSON")
+    revise.add_argument("--key", help="the same key applies the turn once")
+    resume = commands.add("resume", "revising.resume", "carry on from the ledger", "json")
+    which = resume.add_mutually_exclusive_group(required=True)
+    which.add_argument("trip", nargs="?", metavar="TRIP")
+    which.add_argument("--all", action="store_true", help="every failed or unfinished trip")
+
     quote = commands.add("quote", "booking.quote", "show a held trip's price and terms", "json")
     confirm = commands.add("confirm", "booking.confirm", "approve a held trip, and buy it", "json")
     cancel = commands.add("cancel", "booking.cancel", "end a trip, showing the fees first", "json")
@@ -25,7 +36,11 @@ def add(commands: Commands) -> None:
         each.add_argument("trip", metavar="TRIP")
     for each in (confirm, cancel):
         each.add_argument("--yes", "-y", action="store_true", help="agree without being asked")
+    for each in (revise, resume, confirm, cancel):
         each.add_argument("--no-wait", action="store_true", help="return once it is recorded")
+    cancel.add_argument(
+        "--change", action="store_true", help="drop only the change that is under way"
+    )
     _add_approval(confirm)
 
 

@@ -8,6 +8,58 @@ RETURN jsonb_build_object(
     'actor', e.actor, 'cause', e.cause, 'key', e.key, 'payload', e.payload,
     'previous', encode(e.previous, 'hex'));
 
+-- The ledger, not the caller, says what is standing, what is let go and what is approved.
+CREATE OR REPLACE FUNCTION wayhold.consequences(e wayhold.events, t wayhold.trips) RETURNS jsonb
+LANGUAGE plpgsql AS $$
+DECLARE
+    parts text[] := '{own,kept,left}';
+    said jsonb := '{}';
+BEGIN
+    CASE e.type
+    WHEN 'checkpoint' THEN
+        RETURN (SELECT jsonb_build_object('days', coalesce(jsonb_agg(DISTINCT day ORDER BY day), '[]'))
+            FROM wayhold.holdings JOIN wayhold.versions USING (trip), LATERAL (SELECT date - first_day + 1) d (day)
+            WHERE trip = e.trip AND version = e.version);
+    WHEN 'trip_held' THEN
+        said := jsonb_build_object('becomes', CASE
+            WHEN t.approved IS NOT NULL AND EXISTS (SELECT FROM wayhold.events
+                WHERE (trip, seq) = (e.trip, t.approved) AND wayhold.covers(payload, e.trip))
+                THEN 'confirming'
+            -- With nothing to buy and nothing to cancel, there is nothing to approve.
+            WHEN t.fallback_phase = 'booked' AND NOT EXISTS (SELECT FROM wayhold.reservations
+                WHERE trip = e.trip AND wanted AND (part = 'left' OR state <> 'confirmed'))
+                THEN 'booked'
+            ELSE 'held' END);
+        parts := CASE WHEN t.fallback_phase = 'held' THEN '{left}' ELSE '{}' END;
+    WHEN 'change_dropped' THEN
+        IF t.proposal IS NOT NULL AND e.payload->>'after' IS NULL THEN
+            said := jsonb_build_object('back_to', t.proposal, 'becomes', 'held');
+            parts := '{}';
+        ELSE
+            said := jsonb_build_object('back_to', t.fallback, 'becomes', t.fallback_phase);
+            parts := '{own}';
+        END IF;
+    WHEN 'trip_failed' THEN
+        parts := CASE WHEN e.payload->'undoes' = 'true' THEN parts ELSE '{}' END;
+    WHEN 'trip_booked' THEN
+        parts := '{left}';
+    WHEN 'rolled_back' THEN
+        parts := '{own}';
+    WHEN 'trip_infeasible', 'trip_expired', 'holds_expired', 'trip_cancelled' THEN
+        NULL;
+    ELSE
+        RETURN said;
+    END CASE;
+    RETURN said || jsonb_build_object('released', ARRAY(
+        SELECT id FROM wayhold.reservations JOIN wayhold.versions USING (trip)
+        WHERE parts <> '{}' AND trip = e.trip AND version = e.version AND wanted AND part = ANY (parts)
+            AND NOT coalesce(e.payload->'keep' ? id::text, false)
+            AND (e.type <> 'rolled_back' OR (NOT wayhold.is_bought(state)
+                AND seq > (e.payload->>'to')::integer
+                AND e.payload->'days' @> to_jsonb(date - first_day + 1)))
+        ORDER BY seq, id));
+END $$;
+
 CREATE OR REPLACE FUNCTION wayhold.chain() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE
     t wayhold.trips;
@@ -22,34 +74,26 @@ BEGIN
         END IF;
     END IF;
     NEW.seq := coalesce(t.seq, 0) + 1;
-    NEW.version := coalesce(t.draft, t.version, 1);
+    NEW.version := coalesce(t.version, 1);
     NEW.time := greatest(clock_timestamp(), t.updated);
     NEW.previous := t.hash;
-
-    -- The ledger, not the caller, says what is standing, what is let go and what is approved.
-    IF NEW.type IN ('rolled_back', 'trip_infeasible', 'trip_failed', 'trip_expired', 'trip_cancelled')
-    THEN
-        SELECT NEW.payload || jsonb_build_object('released', coalesce(jsonb_agg(id ORDER BY seq, id), '[]'))
-        INTO NEW.payload FROM wayhold.holdings
-        WHERE trip = NEW.trip AND version = NEW.version AND wanted
-            AND NOT coalesce(NEW.payload->'keep' ? id::text, false)
-            AND (NEW.type <> 'rolled_back' OR (NOT wayhold.is_bought(state)
-                AND seq > (NEW.payload->>'to')::integer AND NEW.payload->'days' @> to_jsonb(day)));
-    ELSIF NEW.type = 'trip_held' THEN
-        NEW.payload := NEW.payload || jsonb_build_object('approved', t.approved IS NOT NULL AND EXISTS (
-            SELECT FROM wayhold.events WHERE (trip, seq) = (NEW.trip, t.approved)
-                AND wayhold.covers(payload->'items', NEW.trip, NEW.version)));
-    ELSIF NEW.type = 'checkpoint' THEN
-        SELECT jsonb_build_object('days', coalesce(jsonb_agg(DISTINCT day ORDER BY day), '[]'))
-        INTO NEW.payload FROM wayhold.holdings WHERE trip = NEW.trip AND version = NEW.version;
+    IF NEW.type IN ('trip_revised', 'trip_reopened') THEN
+        SELECT max(version) + 1 INTO NEW.version FROM wayhold.versions WHERE trip = NEW.trip;
     END IF;
-
+    NEW.payload := (NEW.payload - 'released') || wayhold.consequences(NEW, t);
     NEW.hash := sha256(convert_to(wayhold.envelope(NEW)::text, 'UTF8'));
     RETURN NEW;
 END $$;
 
+CREATE OR REPLACE FUNCTION wayhold.reopen(e wayhold.events) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO wayhold.events (trip, type, schema, actor, cause, key, payload)
+    VALUES (e.trip, 'trip_reopened', e.schema, 'ledger', e.cause, e.key || '/reopen',
+        jsonb_build_object('after', e.seq));
+END $$;
+
 -- A reservation's next step. Losing an item, or a turn for the worse, reopens the trip at once, so
--- that no trip is ever shown as held, or is bought, on terms that have not been checked.
+-- that no trip is ever shown as held or booked, or is bought, on terms that have not been checked.
 CREATE OR REPLACE FUNCTION wayhold.admit_step(e wayhold.events, t wayhold.trips) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
@@ -58,20 +102,36 @@ DECLARE
 BEGIN
     SELECT * INTO r FROM wayhold.reservations
     WHERE trip = e.trip AND id = (e.payload->>'reservation')::uuid;
-    PERFORM wayhold.require(r.step + 1 = (e.payload->>'step')::integer
-        AND (item IS NULL OR wayhold.substance(item) = wayhold.substance(r.item)), t);
+    PERFORM wayhold.require(r.step + 1 = (e.payload->>'step')::integer AND (item IS NULL OR CASE e.type
+        WHEN 'item_disrupted' THEN
+            (item->>'nights')::integer < r.nights AND wayhold.price(item) = r.amount
+        ELSE wayhold.substance(item) = wayhold.substance(r.item) END), t);
     IF e.type = 'supplier_called' THEN
         PERFORM wayhold.require(item IS NULL, t);
         PERFORM wayhold.require_callable(e, t, r);
     END IF;
     PERFORM wayhold.project(e);
-    IF r.wanted AND t.phase IN ('held', 'confirming') AND (
-        e.payload->'progress'->>'loss' IS NOT NULL
-        OR (e.payload->>'state' <> 'confirmed' AND NOT wayhold.no_worse(coalesce(item, r.item), r.item)))
-    THEN
-        INSERT INTO wayhold.events (trip, type, schema, actor, cause, key, payload)
-        VALUES (e.trip, 'trip_reopened', e.schema, 'ledger', e.cause, e.key || '/reopen',
-            jsonb_build_object('after', e.seq));
+    IF t.phase IN ('held', 'confirming', 'booked') AND wayhold.upsets(e, r) THEN
+        PERFORM wayhold.reopen(e);
+    END IF;
+END $$;
+
+-- The version that stands again is repaired if it has suffered meanwhile, unless the change that
+-- is dropped was that very repair.
+CREATE OR REPLACE FUNCTION wayhold.admit_drop(e wayhold.events, t wayhold.trips) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    back_to integer := e.payload->'back_to';
+    asked integer := (SELECT asked FROM wayhold.versions WHERE (trip, version) = (e.trip, e.version));
+BEGIN
+    PERFORM wayhold.project(e);
+    IF (CASE back_to
+        WHEN t.fallback THEN t.spoilt AND asked <> (
+            SELECT v.asked FROM wayhold.versions v WHERE (trip, version) = (e.trip, back_to))
+        ELSE EXISTS (SELECT FROM wayhold.events WHERE trip = e.trip AND seq > asked
+            AND type NOT IN ('round_started', 'trip_resumed', 'change_dropped'))
+    END) THEN
+        PERFORM wayhold.reopen(e);
     END IF;
 END $$;
 
@@ -85,13 +145,21 @@ BEGIN
     CASE NEW.type
     WHEN 'trip_opened', 'reservation_refused' THEN
         NULL;  -- A refusal is a fact, and facts pass the fence.
-    WHEN 'supplier_called', 'supplier_answered', 'operator_resolved' THEN
+    WHEN 'supplier_called', 'supplier_answered', 'operator_resolved', 'item_disrupted', 'item_restored'
+    THEN
         PERFORM wayhold.admit_step(NEW, t);
+        RETURN NULL;
+    WHEN 'change_dropped' THEN
+        IF NEW.payload->>'after' IS NULL THEN
+            PERFORM wayhold.require_current_round(NEW, t);
+        END IF;
+        PERFORM wayhold.require_move(NEW, t);
+        PERFORM wayhold.admit_drop(NEW, t);
         RETURN NULL;
     WHEN 'trip_approved' THEN
         PERFORM wayhold.require_approvable(NEW, t);
-    WHEN 'trip_reopened', 'trip_expired', 'approval_lapsed', 'trip_booked', 'trip_completed',
-        'trip_cancelled', 'details_erased' THEN
+    WHEN 'trip_revised', 'trip_resumed', 'trip_reopened', 'trip_expired', 'holds_expired',
+        'approval_lapsed', 'trip_booked', 'trip_completed', 'trip_cancelled', 'details_erased' THEN
         PERFORM wayhold.require_move(NEW, t);
     ELSE
         PERFORM wayhold.require_current_round(NEW, t);
@@ -99,7 +167,9 @@ BEGIN
     IF NEW.type = 'day_reserved' THEN
         PERFORM wayhold.require_terms(NEW);
     ELSIF NEW.type = 'trip_held' THEN
-        PERFORM wayhold.require_checked(NEW);
+        PERFORM wayhold.require_checked(NEW, t);
+    ELSIF NEW.type IN ('trip_infeasible', 'trip_failed') THEN
+        PERFORM wayhold.require(t.fallback IS NULL, t);  -- A change that fails is dropped instead.
     END IF;
     PERFORM wayhold.project(NEW);
     IF NEW.type = 'day_reserved' THEN
@@ -120,12 +190,14 @@ DECLARE
     e wayhold.events;
     states jsonb := '{}';
     moved jsonb := '{}';
+    is_new boolean;
 BEGIN
     INSERT INTO wayhold.events (trip, type, schema, actor, cause, key, payload)
     VALUES (command->>'trip', command->>'type', (command->>'schema')::integer, command->>'actor',
         command->'cause', command->>'key', command->'payload')
     ON CONFLICT DO NOTHING RETURNING * INTO e;
-    IF NOT FOUND THEN
+    is_new := FOUND;
+    IF NOT is_new THEN
         SELECT * INTO STRICT e FROM wayhold.events
         WHERE trip = command->>'trip' AND key = command->>'key';
         SELECT coalesce(jsonb_object_agg(id, state), '{}') INTO states
@@ -140,7 +212,8 @@ BEGIN
         WHERE r.trip = e.trip AND r.id = (e.payload->>'reservation')::uuid;
     END IF;
     RETURN moved || jsonb_build_object(
-        'seq', e.seq, 'body', e.payload || jsonb_build_object('type', e.type), 'states', states);
+        'seq', e.seq, 'is_new', is_new, 'states', states,
+        'body', e.payload || jsonb_build_object('type', e.type));
 END $$;
 
 -- Turns a refusal into a value. On small tables a sequential scan would lock them whole.
