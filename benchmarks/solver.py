@@ -1,6 +1,6 @@
 """Times the solver alone, preparation included, on generated requests like TravelPlanner's.
 
-./run python benchmarks/solver.py [--inventory FOLDER] [--requests N] [--seed S]
+./run python benchmarks/solver.py [--inventory FOLDER] [--requests N] [--seed S] [--revisions]
 """
 
 import argparse
@@ -12,8 +12,10 @@ import statistics
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from scratch import scratch_settings
 
@@ -22,8 +24,12 @@ from wayhold.inventory.importing import import_inventory
 from wayhold.ledger.database import connect
 from wayhold.planning.checker import violations
 from wayhold.planning.solver.explain import MARGIN_DAYS, explain
+from wayhold.planning.solver.footing import Footing
+from wayhold.planning.solver.mend import mend
 from wayhold.planning.solver.solve import OutOfWork, Solution, solve
 from wayhold.service.stack.local import LocalStack
+from wayhold.trips.clock import Slot
+from wayhold.trips.itinerary import Itinerary
 from wayhold.trips.money import Money
 from wayhold.trips.notepad import Notepad
 from wayhold.trips.offers import HouseRule, Mode
@@ -58,6 +64,33 @@ def requests(
             room_type=rng.choice((None, None, None, *RoomWish)),
             banned_modes=rng.choice(((), (), (), (Mode.FLIGHT,), (Mode.CAR,))),
         )
+
+
+def turns(trip: Itinerary, notepad: Notepad) -> dict[str, tuple[Request, Notepad, Footing]]:
+    """Later turns for a booked trip whose flights can't be refunded."""
+    request, day = trip.request, dt.timedelta(1)
+    fees = {item: item.price for item, leg in trip.legs if leg.mode == Mode.FLIGHT}
+    footing = Footing(trip.cost() * 0, keep=trip.items, fees=fees, before=request)
+    hotel = [item.offer.name for item in trip.items if item.slot == Slot.STAY][-1]
+    changes: dict[str, dict[str, Any]] = {
+        "already met": {"budget": trip.cost()},
+        "a tenth less money": {"budget": Money(minor=trip.cost().minor * 9 // 10, currency="USD")},
+        "two more people": {"travellers": request.travellers + 2},
+        "a day later": {"start": request.start + day, "end": request.end + day},
+        "a night fewer": {"end": request.end - day},
+        "another hotel": {"avoid": [hotel]},
+        "another mode": {"banned_modes": [trip.legs[0][1].mode]},
+        "a preference": {"if_possible": {"rated": [{"rating": "4.8", "times": request.nights}]}},
+    }
+    made = {
+        name: (Request.model_validate({**dict(request), **change}), notepad, footing)
+        for name, change in changes.items()
+    }
+    noon = dt.datetime.combine(request.dates[request.nights // 2], dt.time(18), dt.UTC)
+    later = replace(notepad, now=noon)
+    begun = [item for item in trip.items if item.has_begun(later.present)]
+    made["under way"] = made["another hotel"][0], later, replace(footing, fixed=begun)
+    return made
 
 
 class Timings:
@@ -99,6 +132,13 @@ class Timings:
                 print(f"No trip was found within a budget that has one: {tight!r}")
         self.time("explain, $1 short", lambda: explain(within(least - 100), notepad))
 
+    def revise(self, request: Request, notepad: Notepad) -> None:
+        for objective in Objective:
+            if isinstance(found := solve(request, notepad, objective), Solution):
+                for name, (asked, offers, footing) in turns(found.itinerary, notepad).items():
+                    revision = partial(mend, asked, offers, objective, footing)
+                    self.time(f"{objective}, {name}", revision)
+
     def report(self, title: str) -> None:
         print(f"\n{title:<32}  runs  median     p95   worst  unproven  out of work")
         for name, seconds in sorted(self.seconds.items()):
@@ -122,6 +162,7 @@ async def main() -> None:
     parser.add_argument("--inventory", type=Path, default=Path("../shared/data/travelplanner"))
     parser.add_argument("--requests", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--revisions", action="store_true", help="time later turns instead")
     args = parser.parse_args()
     async with scratch_settings() as settings:
         endpoints = await LocalStack(settings).up(worker=False)
@@ -133,14 +174,16 @@ async def main() -> None:
             for title, shapes, region, count in groups(args.requests):
                 timings = Timings()
                 made = requests(vocabulary, random.Random(args.seed), shapes, region)
-                while len(timings.seconds["cheapest"]) < count:
+                measure, done = timings.revise if args.revisions else timings.measure, 0
+                while done < count:
                     request = next(made)
                     notepad = await catalogue.search(request, MARGIN_DAYS)
                     # Most pairs of origin and state have no leg, which is too easy to time.
                     if any(leg.city == request.origin for leg in notepad.legs):
                         # A full collection of the catalogue's cache is not the solver's time.
                         gc.freeze()
-                        timings.measure(request, notepad)
+                        measure(request, notepad)
+                        done += 1
                         gc.unfreeze()
                 timings.report(title)
 

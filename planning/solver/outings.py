@@ -118,6 +118,18 @@ class Venues:
         return Calendar(stretches, minutes, sittings, venue.minutes)
 
     @cached_property
+    def stand_ins(self) -> list[list[int]]:
+        """By city, the offers that are not pins, best first."""
+        stock = self.stock
+        return [
+            sorted(
+                (each for each in offers if each not in stock.pins),
+                key=lambda each: -stock.value[each],
+            )
+            for offers in self.in_city
+        ]
+
+    @cached_property
     def fills(self) -> Flags:
         """By day and city, whether each slot that a full day needs has some venue open."""
         stock, slots = self.stock, SLOTS[self.kind]

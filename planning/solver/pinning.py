@@ -9,6 +9,7 @@ from wayhold.planning.solver.likeness import Likeness, identity
 from wayhold.planning.solver.pins import Claim, Pin, Standing
 from wayhold.planning.solver.stock import destinations
 from wayhold.planning.solver.turn import shift
+from wayhold.trips import clock, timetable
 from wayhold.trips.clock import Slot
 from wayhold.trips.itinerary import Item, Itinerary
 from wayhold.trips.notepad import Notepad
@@ -88,6 +89,14 @@ def _later(item: Item, step: dt.timedelta) -> Item:
     return item.model_copy(update=times)
 
 
+def _again(item: Item, offer: Offer, party: int, notepad: Notepad) -> Item:
+    """At the same start. A leg may arrive at another time, as when the clocks have changed."""
+    if isinstance(offer, Leg) and {offer.city, offer.to} <= notepad.cities.keys():
+        departs = clock.minute_of(item.date, item.starts)
+        return timetable.travel(offer, item.date, departs, party, notepad.cities)
+    return item.model_copy(update={"offer": offer, "units": offer.units(party), "quoted": None})
+
+
 def _on_sale(
     former: Sequence[Item], request: Request, notepad: Notepad, footing: Footing
 ) -> Iterator[Item]:
@@ -108,8 +117,7 @@ def _on_sale(
         others = sorted(alike[identity(item.offer)], key=lambda offer: offer.price.minor)
         for offer in filter(None, (same.get(item.offer.id), *others)):
             if all(notepad.has(offer, date, party) for date in item.dates):
-                terms = {"offer": offer, "units": offer.units(party), "quoted": None}
-                again = item.model_copy(update=terms)
+                again = _again(item, offer, party, notepad)
                 if OneItemASlot().holds(Itinerary.of(request, notepad.cities, [again])):
                     yield again
                 break

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from itertools import combinations
 
-import numpy as np
-
 from wayhold.planning.solver.footing import rules_for
 from wayhold.planning.solver.problem import Problem, Towards
 from wayhold.planning.solver.schedule import schedule
@@ -97,7 +95,7 @@ def _furthest(
     """Goes as far as it can towards the counted wishes that each set of preferences leaves out."""
     first, proven, ceilings = best, best.proven, []
     for chosen, left in sets:
-        most = wanted = sum(min(wish.times - 1, _venues_for(wish, stock)) for wish in left)
+        most = wanted = sum(min(wish.times - 1, stock.most_visits(wish)) for wish in left)
         while (reached := fulfilment(best)[1]) < most:
             outcome = attempt([*chosen, Towards(left, wanted)], None, True)
             if outcome.plan and fulfilment(outcome) > fulfilment(best):
@@ -113,7 +111,3 @@ def _furthest(
             if outcome.plan and fulfilment(outcome) >= fulfilment(best):
                 best = outcome
     return best._replace(proven=proven)
-
-
-def _venues_for(wish: Counted, stock: Stock) -> int:
-    return len({stock.venue(offer).venue for offer in np.flatnonzero(stock.counted(wish)).tolist()})

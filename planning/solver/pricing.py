@@ -13,6 +13,7 @@ FEW_STOPS = 3
 # How far a multiplier may move at first: in points for counts, and in money's own worth for money.
 _MONEY_BOX, _COUNT_BOX, _CITY_BOX = 1000.0, 20.0, 60.0
 _GROWTH = 3.0
+_TYPICAL_PRICE = 2000
 _INERTIA = 1e-4
 """Keeps a multiplier still where no draft says which way it should go."""
 
@@ -37,6 +38,11 @@ class Pricing:
         )
         box = [(_MONEY_BOX if row.money else _COUNT_BOX) * row.priced for row in rows]
         self._box = np.array(box + [_CITY_BOX] * count)
+        if stock.standing.steers:
+            # A row may have to outbid a kept item, which is worth far more than any points.
+            kept = stock.scale.per_item / self._unit[: len(rows)]
+            reach = np.where([row.money for row in rows], kept / _TYPICAL_PRICE, kept)
+            self._box[: len(rows)] = np.maximum(box, reach * (np.array(box) > 0))
         self._centre = self._latest = np.zeros(len(self._unit))
         self._bound = np.inf
         self._cuts: list[tuple[float, Floats]] = []

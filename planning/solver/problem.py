@@ -83,6 +83,8 @@ class Problem:
                 self._afford(limit.minor, all_in=isinstance(wish, AllIn))
             case wishes.Cap(kind=kind, limit=limit):
                 self.rows.append(Row(stock.cost_of(kind), limit.minor, money=True))
+            case Counted() if wish.times > 1 and wish.times > stock.most_visits(wish):
+                self.required.append(frozenset())
             case Counted():
                 self._at_least(wish.times, stock.counted(wish))
             case Towards(wishes=counted, times=times):

@@ -35,6 +35,8 @@ class Scale(NamedTuple):
     step: int
     per_kept: int
     per_point: int
+    per_item: int
+    """What it is worth to keep the least of the pins that can be kept, or else to buy one again."""
     grain: float
     """A point's worth of money, as value: the scale on which to tune multipliers."""
     tie_floor: int
@@ -81,7 +83,9 @@ def weigh(stock: "Stock", cost: Ints, kept: int) -> Scale:
         value[stock.span[kind]] += allowance * step * best
     tie_floor, certain = -comfort * (per_kept > 1), lead * len(fixed) * step
     floor = certain - extent * step + tie_floor - 1
-    return Scale(value, step, per_kept, per_point, float(point * step), tie_floor, certain, floor)
+    worths = (pin.worth for pin in stock.pins.values() if pin.claim is Claim.KEPT)
+    per_item, grain = min(worths, default=1) * per_saved * step, float(point * step)
+    return Scale(value, step, per_kept, per_point, per_item, grain, tie_floor, certain, floor)
 
 
 def _change_saved(stock: "Stock") -> tuple[Ints, int]:

@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 from wayhold.planning.solver.arrays import NEVER, Floats
 from wayhold.planning.solver.bounds import Prices, Table
-from wayhold.planning.solver.draft import Draft, draft, realise
+from wayhold.planning.solver.draft import Draft, draft
 from wayhold.planning.solver.leaf import settle
 from wayhold.planning.solver.plan import Plan, Route
 from wayhold.planning.solver.pricing import FEW_STOPS, Pricing
 from wayhold.planning.solver.problem import Problem
+from wayhold.planning.solver.seating import realise
 from wayhold.planning.solver.shortlist import Shortlists
 from wayhold.planning.solver.tree import Node, Tree, peak
 from wayhold.planning.solver.work import Work

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar, cast
 
@@ -241,6 +242,12 @@ class Stock:
             return np.array([False] * first + list(map(wish.counts, self.offers[first:])), bool)
 
         return self.remember(wish, flags)
+
+    def most_visits(self, wish: Counted) -> int:
+        """No trip counts more towards it, with so many stops and each venue once."""
+        offers = map(self.venue, np.flatnonzero(self.counted(wish)).tolist())
+        by_city = Counter(city for city, _ in {(offer.city, offer.venue) for offer in offers})
+        return sum(count for _, count in by_city.most_common(self.stops))
 
     def of_kind(self, kind: Kind, among: Flags) -> Ints:
         """Indices, by city and then in the notepad's order."""

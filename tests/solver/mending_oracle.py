@@ -68,8 +68,9 @@ class Mender(Oracle):
         )
 
     def departures(self, leg, date):
-        item = self.given(leg)
-        return [clock.minute_of(date, item.starts)] if item else super().departures(leg, date)
+        times, item = super().departures(leg, date), self.given(leg)
+        own = item and clock.minute_of(date, item.starts)
+        return [own] * bool(self.held(leg) or own in times) if item else times
 
     def starts(self, venue, slot, date, free_from, free_until):
         if item := self.given(venue):
@@ -111,9 +112,7 @@ class Mender(Oracle):
         trip, items = super().itinerary(choices), []
         for item in trip.items:
             original, _ = self.standing.get(item.offer.id, (item, 0))
-            items.append(
-                self.given(item.offer) or item.model_copy(update={"offer": original.offer})
-            )
+            items.append(self.held(item.offer) or item.model_copy(update={"offer": original.offer}))
         return Itinerary.of(trip.request, trip.cities, items, trip.now)
 
 
