@@ -20,7 +20,7 @@ LISTS = {
 TABLES = ("caps", "min_rating", "city_nights")
 SINGLE = ("budget", "nightly_cap", "room_type", "longest_drive_minutes", "city_order", "full_days")
 ASIDES = ("absent", "room")
-"""What is not brought, and rooms that would do or aren't needed. Only a later turn acts on these."""
+"""What is not brought, and rooms that would do or aren't needed. Only later turns act on them."""
 TOPICS = {
     "budget": "the budget",
     "nightly_cap": "the price of a night",

@@ -36,6 +36,8 @@ class Draft:
     wishes: list[Wish] = field(default_factory=list)
     asked: list[str] = field(default_factory=list)
     unmet: list[str] = field(default_factory=list)
+    dropped: dict[Token, Token] = field(default_factory=dict)
+    """In a later turn, the words under a `drop` or the like, each with that word."""
 
     def wish(
         self,
@@ -45,7 +47,8 @@ class Draft:
         last: Token | None = None,
         key: Hashable = None,
     ) -> None:
-        use(first, last)
+        for token in first.through(last or first):
+            token.used |= token.tag != "SOFT"  # `Thai, if possible at least twice`
         self.wishes.append(Wish(value, first, last or first, subject, key))
 
     def quote(self, first: Token, last: Token | None = None) -> str:

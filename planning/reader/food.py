@@ -5,7 +5,7 @@ from wayhold.planning.reader.naming import spans_named
 from wayhold.planning.reader.negation import Stance, Verdict, is_clouded
 from wayhold.planning.reader.numbers import whole
 from wayhold.planning.reader.patterns import match_at
-from wayhold.planning.reader.tokens import Token
+from wayhold.planning.reader.tokens import CLAUSE_ENDS, Token, use
 
 FOOD = (
     "food|foods|cuisine|cuisines|restaurant|restaurants|meal|meals|dish|dishes|fare|place|places"
@@ -49,14 +49,15 @@ def read_cuisines(draft: Draft, verdicts: dict[Token, Verdict]) -> None:
             last = often.last if often and often.last.start > token.start else token
             draft.wish("cuisine", stance, token, last, key=token.value)
             if often:
-                draft.wish("times", often.value, often.first, often.last, key=token.value)
+                use(often.first, often.last)
+                draft.wish("times", often.value, token, last, key=token.value)
 
 
 def times_from(token: Token) -> Claim | None:
     """Reads `at least twice`. Its value is None where the words give a most."""
     found = match_at(
         token,
-        "for|on? bound=MORE|LESS? of? n=NUM times|time|meals|occasions|x end=MORE|LESS?",
+        "for|on|in? bound=MORE|LESS? of? n=NUM times|time|meals|occasions|x end=MORE|LESS?",
         "bound=MORE|LESS? n=once|twice|thrice end=MORE|LESS?",
         "n=NUM MORE times",
     )
@@ -67,9 +68,22 @@ def times_from(token: Token) -> Claim | None:
     return Claim(None if capped else times, found.first, found.last)
 
 
+def times_after(token: Token) -> Claim | None:
+    """Also across harmless words: `we love Thai. Try to include it at least twice`."""
+    same_clause = True
+    for word in token.ahead(until="EDGE"):
+        if same_clause and (often := times_from(word)):
+            return often
+        if word.used or not word.among("PLAIN|MARK|SOFT|MORE"):
+            break
+        same_clause &= not word.among(f"{CLAUSE_ENDS}|and")
+        same_clause |= word.among("it|them|this|these|those|such|there")
+    return None
+
+
 def _how_often(cuisine: Token) -> Claim | None:
     """The least number of meals. Its value is None where the words give a most."""
-    if often := times_from(cuisine.after(",|to|be|included|served")):
+    if often := times_after(cuisine):
         return often
     count = cuisine.before("different|good|meals|meal|of|at")
     counts_meals = cuisine.word.endswith(("s", "meal", "restaurant")) or (

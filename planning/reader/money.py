@@ -205,9 +205,9 @@ def _kinds_after(last: Token) -> list[Token]:
     named = [found["kind"]] if found else []
     while named and len(named) < len(KINDS):
         word = named[-1].after(",|and|the")
-        has_own_amount = word.after(LINKS).tag == "MONEY"
+        stands_alone = word.after(LINKS).tag == "MONEY" or word.next.among("is|are|instead")
         list_goes_on = word.prev.among("and|the") or word.next.among(",|and")
-        if word is named[-1].next or not word.among(KIND) or has_own_amount or not list_goes_on:
+        if word is named[-1].next or not word.among(KIND) or stands_alone or not list_goes_on:
             break
         named.append(word)
     return named

@@ -95,7 +95,8 @@ def _last_stands_alone(group: list[Token], behind: Verdict) -> bool:
     if link & {"or", "nor"}:
         return False
     if behind.stance != Stance.WANT:
-        return tail.among(OWN_VERDICT) and not tail.among("SOFT")
+        counted = tail.after("MORE|NUM").among("times|once|twice")
+        return counted or (tail.among(OWN_VERDICT) and not tail.among("SOFT"))
     return _look_ahead(group[-1]).stance != Stance.WANT and ("and" not in link or tail.among("is"))
 
 

@@ -43,6 +43,7 @@ UNITS = (
     "day|days|night|nights|week|weeks|month|months|hours|hour|cities|city|star|stars|times|meals"
     f"|rooms|room|bedrooms|beds|{YEARS}|{HEADS}|{ADULTS}|{MANY}|{CHILD}|{CHILDREN}|{NAMED_CHILDREN}"
     "|minutes|mins|hrs|miles|km|couples|dogs|cats|pets|friend|baby|infant|toddler"
+    "|min|meal|restaurant|restaurants|attraction|attractions|sight|sights"
 )
 """What a number can count, so that it is no age, day or amount."""
 
@@ -199,6 +200,7 @@ def _tag_totals(text: Text) -> None:
         f"{GROUPS} {amounts_to}* n=NUM {HEADS}|{MANY}?",
         f"n=NUM|single family|adult? {HEADS}",
         f"{HEADS}|count : n=NUM",
+        f"{HEADS} _? number|count is|: n=NUM",
         "number of people|travelers|travellers|guests is|: n=NUM",
     ):
         bare = found.last is found["n"]

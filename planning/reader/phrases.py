@@ -140,6 +140,8 @@ def tag_phrases(text: Text) -> None:
         text.rename(found.first, found.last, "starting")
     for found in find(text, "not be? restricted|frowned|barred|bar|ban upon?"):
         text.rename(found.first, found.last, "allowed")
+    for found in find(text, "cost|total|budget|price|spending|trip|plan|it|everything stays"):
+        text.rename(found.last, found.last, "remains")  # Not the noun.
     tag(text, "FIX", *CORRECTIONS)
     _tag_limits(text)
     _tag_indifference(text)
@@ -205,8 +207,14 @@ def _tag_limits(text: Text) -> None:
     tag(text, "AFTER", "no|not earlier|sooner than")
     tag(text, "BEFORE", "earlier than")
     tag(text, "AFTER", "later than")
-    tag(text, "LESS", f"no|not {more} than", f"or|and {less}|under|below", "at the? most", "up to")
-    tag(text, "MORE", f"no|not {less} than", "or|and more|better|higher|above|up|older")
+    tag(text, "LESS", f"no|not {more} than", "at the? most", "up to")
+    tag(text, "MORE", f"no|not {less} than")
+    tails = {"LESS": f"{less}|under|below", "MORE": "more|better|higher|above|up|older"}
+    for name, words in tails.items():
+        for found in find(text, f"or|and {words}"):
+            # `And under $95` opens a wish of its own.
+            if found.first.among("or") or not found.last.next.among("MONEY|than"):
+                text.merge(found.first, found.last, name)
     tag(text, "LESS", f"{less} than", "under|below|within|max|maximum|tops|<|≤")
     tag(text, "MORE", f"{more}|older than", "at least", "min|minimum|>|≥")
     tag(text, "MORE", "over|above|beyond|exceed|exceeds|exceeding|surpass|surpassing")

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from wayhold.planning.reader.draft import Claim, Draft
-from wayhold.planning.reader.food import times_from
+from wayhold.planning.reader.food import times_after, times_from
 from wayhold.planning.reader.lodging import HOMES, ROOMS, STAYS
 from wayhold.planning.reader.negation import Stance, Verdict, negator_of
 from wayhold.planning.reader.numbers import whole
@@ -45,7 +45,7 @@ def tag_ratings(text: Text) -> None:
     for found in find(
         text,
         f"n=NUM +|plus|MORE? star|stars {RATED}?",
-        f"word={RATED} of|is|be|should|must|:* bound=MORE|LESS? a? n=NUM +?",
+        f"word={RATED} of|is|be|should|must|to|:* bound=MORE|LESS? a? n=NUM +?",
         f"n=NUM +|MORE? {RATED}",
     ):
         if found["n"].value <= 10:
@@ -89,13 +89,15 @@ def read_ratings(draft: Draft) -> None:
 
 def _how_many(rating: Token) -> Claim | None:
     """The count of `3 restaurants rated 4`, `two 5-star sights` or `rated 4 at least twice`."""
-    rest = rating.after(f"or better|or more|or higher|or above|and above|and up|+|,|{VENUES}")
-    if often := times_from(rest) or times_from(rating.next):
+    if often := times_after(rating):
         return often
+    rest = rating.after(f"MORE|+|,|{VENUES}")
     if found := match_at(rest, f"for|in|at|on bound=MORE|LESS? n=NUM of? the|our|my? {VENUES}"):
         return Claim(None if found["n"].prev.tag == "LESS" else whole(found["n"]), rest, found.last)
     for word in rating.behind(f"{CLAUSE_ENDS}|and|RATING|MONEY|DATE"):
         if word.among("NUM|once|twice|thrice") and not word.used:
+            if any(other.tag == "CUISINE" for other in word.behind(SEGMENT_ENDS)):
+                break  # The count is that cuisine's.
             noun = word.after("of|the|our|my|different|good|top|highly|rated|RATING|MORE|+|CUISINE")
             if noun.among(VENUES) and word.tag == "NUM":
                 return Claim(None if word.prev.tag == "LESS" else whole(word), word, word)

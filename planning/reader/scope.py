@@ -37,7 +37,8 @@ def _behind(marker: Token, at: dict[Token, list[Wish]]) -> list[Token] | None:
         if token in at:
             covered = [token]
             while (item := covered[-1].before(LINKS)) in at and item.tag == token.tag:
-                if item.prev is item or token.tag in ("MONEY", "TIME"):
+                apart = item.tag == "CUISINE" and at[item][0].value != at[token][0].value
+                if apart or item.prev is item or token.tag in ("MONEY", "TIME"):
                     break
                 covered.append(item)
             return covered + _adjectives(covered[-1], at)

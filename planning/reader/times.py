@@ -111,7 +111,7 @@ def _context(bound: Token) -> list[Token]:
     for token in list(bound.behind(f"{SEGMENT_ENDS}|TIME|MONEY|CUISINE|ROOM|RULE|TOTAL"))[:9]:
         context.append(token)
         opens = token.among(f"{LEAVES}|arrive|arriving|NOT|i|we")
-        if opens and not token.prev.among("NOT|to|return|MODE"):
+        if opens and not token.prev.among("NOT|to|return|MODE|home|back|leg"):
             break
     return context
 

@@ -111,7 +111,7 @@ def read_modes(draft: Draft, verdicts: dict[Token, Verdict]) -> None:
                 use(token)
             else:
                 continue
-        elif stance == Stance.WANT:
+        elif stance == Stance.WANT and token not in draft.dropped:
             wanted.append(token)
         elif stance is None:
             use(token)

@@ -1,7 +1,9 @@
 """The phrases with which a turn changes what stands: dropping, swapping and keeping."""
 
 from enum import Enum, auto
+from itertools import dropwhile
 
+from wayhold.planning.reader.negation import MENTIONS
 from wayhold.planning.reader.patterns import Match, find, tag
 from wayhold.planning.reader.phrases import BE, CORRECTIONS
 from wayhold.planning.reader.tokens import SEGMENT_ENDS, Text, Token, use
@@ -45,9 +47,9 @@ WAIVERS = (
     "no need for|to",
     "need not",
     "ignore|disregard|waive|lift",
-    "give up on?",
+    "give|gave|given up on?",
+    "quit|stopped",
     "take|took back",
-    "can? do|live|go|manage without",
     "allow|accept|permit other than",
     "accept stays|hotels|places|accommodations that forbid|ban|prohibit",
 )
@@ -75,6 +77,11 @@ def tag_cues(text: Text) -> None:
     )
     for found in find(text, "any more|longer MARK|EDGE"):
         text.rename(found.first, found.last.prev, "anymore")
+    for found in find(text, "no more PLAIN|UNKNOWN"):
+        if not found.last.among("than"):
+            text.rename(found.first, found.last.prev, "no")
+    for found in find(text, "no longer optional", "not optional"):
+        text.rename(found.first, found.last, "essential")
     _tag_kept(text)
     for found in find(text, *WAIVED):
         if found.last.after("anymore|now|after all|to|for|us|me").among(f"{SEGMENT_ENDS}|EDGE"):
@@ -82,6 +89,9 @@ def tag_cues(text: Text) -> None:
     for found in find(text, *WAIVERS):
         if not (found.last.next.among(f"{SEGMENT_ENDS}|EDGE") or _is_negated(found.first)):
             _tag_drop(text, found, "DROP", Drop.WAIVE)
+    for found in find(text, "do|live|go|manage without"):
+        if not _is_negated(found.first):
+            _tag_drop(text, found, "DROP", Drop.SWAP)
     tag(text, "FIX", *CORRECTIONS[:-2], "forget|cancel that|it ,|-")
     for found in find(
         text,
@@ -89,7 +99,6 @@ def tag_cues(text: Text) -> None:
         "get rid of",
         "leave|take out",
         "no longer want|wants",
-        "no more",
     ):
         sets_value = any(
             word.among("to|by|than") and word.after("a|an|the|just|only|about").among("NUM|MONEY")
@@ -140,6 +149,9 @@ def tag_swaps(text: Text) -> None:
             text.merge(found.first, old.prev, "DROP", Drop.SWAP)
             text.rename(found["link"], found["link"], ",")
             text.present.add(",")
+    for found in find(text, "change|swap|switch|replace out? the? LANDMARK"):
+        if not found.last.next.among("to"):
+            text.merge(found.first, found.last.prev, "DROP", Drop.REMOVE)
     for found in find(text, "in place of", "in lieu of"):
         _tag_drop(text, found, "DROP", Drop.SWAP)
     for token in text.every("NOT"):
@@ -148,8 +160,20 @@ def tag_swaps(text: Text) -> None:
             text.merge(token, token, "DROP", Drop.SWAP)
 
 
+def tag_permissions(text: Text) -> None:
+    """`Allow flights` lifts a ban, where `allow pets` makes a wish."""
+    for found in find(text, f"allow|accept|permit|unban a|an|the? {SWAPPED}"):
+        text.merge(found.first, found.first, "EASY")
+    for found in find(text, f"{SWAPPED} {BE}|should|can|now|also* word=allowed|permitted"):
+        if not beside(found.first, "RULE|CHILD|NOT|only"):
+            text.rename(found["word"], found["word"], "fine")
+
+
 def excuse_verbs(text: Text) -> None:
     """`Lower` and `switch` are explained by the value that follows."""
     for verb in text.every(CHANGES):
-        if any(word.used and word.tag != "KEPT" for word in verb.ahead(SEGMENT_ENDS)):
+        rest = list(verb.ahead(SEGMENT_ENDS))
+        aimed = dropwhile(lambda word: not word.among("to|into|so|for"), rest)
+        read = any(word.used and word.tag != "KEPT" for word in rest)
+        if read or any(word.among(f"{MENTIONS}|MONEY|RATING") for word in aimed):
             verb.tag = "PLAIN"

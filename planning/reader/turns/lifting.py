@@ -1,22 +1,18 @@
-"""Which wishes a turn takes back, whether it names their value or only their topic."""
+"""Takes back the wishes that a turn names only by their topic or their bound."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from wayhold.planning.reader import amounts, quality
-from wayhold.planning.reader.draft import Wish
 from wayhold.planning.reader.lodging import ANY_STAY
-from wayhold.planning.reader.negation import FINE, LINKS, MENTIONS, OWN_VERDICT
+from wayhold.planning.reader.negation import FINE, MENTIONS, Stance, Verdict
 from wayhold.planning.reader.patterns import find, match_at
 from wayhold.planning.reader.phrases import DEMANDS, LIMITS
-from wayhold.planning.reader.tokens import CLAUSE_ENDS, SEGMENT_ENDS, SUBJECTS, Token, use
-from wayhold.planning.reader.turns.cues import Drop
+from wayhold.planning.reader.tokens import SEGMENT_ENDS, Token, use
+from wayhold.planning.reader.turns.dropping import BARS, excuse
 from wayhold.planning.reader.turns.turn import Turn, beside, segment
 from wayhold.trips.offers import Kind
-from wayhold.trips.request import Wishes
+from wayhold.trips.request import RoomWish, Wishes
 
-BARS = f"{LIMITS}|limit|limits|cap|caps|ceiling"
-RULES = f"{BARS}|{DEMANDS}|rule|rules|wish|wishes|request|thing|part|bit|minimum|filter|idea"
 VALUES = f"{MENTIONS}|RATING|MONEY|TIME"
 MEALS = amounts.KINDS[Kind.MEAL]
 TOPICS = {
@@ -67,48 +63,8 @@ FIELDS = {
 FIRM = "must|essential|required|mandatory|firm|hard|strict|non negotiable"
 
 
-def scopes(turn: Turn) -> Iterator[tuple[Token, list[Token]]]:
-    """Each word that drops something, with the words that it governs."""
-    for cue in [token for token in turn.text if token.among("DROP|DROPPED")]:
-        yield cue, _ahead(cue) if cue.tag == "DROP" else _behind(cue)
-
-
-def _ahead(cue: Token) -> list[Token]:
-    words: list[Token] = []
-    for token in cue.ahead(f"{CLAUSE_ENDS}|DROP|FIX"):
-        if token.among(SEGMENT_ENDS) and not (words and _goes_on(token)):
-            break
-        words.append(token)
-        if cue.value == Drop.SWAP and token.among(MENTIONS) and not token.next.among("and|or"):
-            break
-    return words
-
-
-def _goes_on(link: Token) -> bool:
-    """Whether another item of the same list follows, and not a clause of its own."""
-    if link.prev.tag == "TIME" and link.next.among("by|before|BEFORE"):
-        return True
-    item = link.after(f"{LINKS}|our|my")
-    rest = [item, *item.ahead(SEGMENT_ENDS)]
-    listed = link.among("and") or (link.among(",") and rest[-1].next.among(",|and"))
-    listed |= link.among(",") and link.next.among("and")
-    own = any(word.among(f"{OWN_VERDICT}|{SUBJECTS}|MONEY|EASY") for word in rest)
-    return listed and not own and (item.prev.among("the") or item.tag == link.before(",").tag)
-
-
-def _behind(cue: Token) -> list[Token]:
-    words: list[Token] = []
-    for token in cue.behind(CLAUSE_ENDS):
-        listed = token.among("and") and token.prev.tag == token.next.tag != "PLAIN"
-        if token.among(SEGMENT_ENDS) and not listed:
-            break
-        words.append(token)
-    return words[::-1]
-
-
 def read_topics(turn: Turn) -> None:
     """`Drop the rating`, `any room will do`, `no cap on food`, `the budget is optional`."""
-    dropped = {word: cue for cue, words in scopes(turn) for word in words}
     for token in turn.text.every("EASY"):
         _read_indifference(turn, token)
     for topics in (TOPICS, ANYTHING):
@@ -120,7 +76,7 @@ def read_topics(turn: Turn) -> None:
                 has_value = any(word.among(f"{VALUES}|NUM") for word in words if word not in own)
                 if has_value or _is_introduction(words):
                     continue
-                cue = dropped.get(first) or _waiver(first, last)
+                cue = turn.draft.dropped.get(first) or _waiver(first, last)
                 marker = None if cue else beside(first, f"SOFT|{FIRM}")
                 entries = _entries(turn, topic, words)
                 if cue and (entries or not cue.among("NOT") or topic != "longest_drive_minutes"):
@@ -141,7 +97,7 @@ def _is_introduction(words: list[Token]) -> bool:
 
 def _waiver(first: Token, last: Token) -> Token | None:
     """The word that waives a topic without dropping it: `any`, `no`, `is fine`."""
-    lead = first.before("a|the|specific|particular|MORE|about")
+    lead = first.before("a|the|specific|particular|MORE|about|limit|limits|cap|on")
     if first.among("any|whatever|whichever") or lead.among("any|whatever|whichever"):
         ends = last.after(f"{FINE}|is|are|will|would|do|be|good|goes|now|for|us|me|after all")
         return first if ends.among(f"{SEGMENT_ENDS}|EDGE") and not beside(first, "NOT") else None
@@ -166,6 +122,7 @@ def _read_indifference(turn: Turn, easy: Token) -> None:
             if easy.value:  # Restrictions, unlike preferences, are only what is refused.
                 entries = [entry for entry in entries if entry[0] != "cuisines"]
             _lift(turn, topic, entries)
+            use(easy)
 
 
 def _entries(turn: Turn, topic: str, words: list[Token]) -> list[tuple[str, Any]]:
@@ -198,10 +155,22 @@ def _move(turn: Turn, entries: list[tuple[str, Any]], soften: bool) -> None:
             target.put(field, key, value)
 
 
-def excuse(words: list[Token]) -> None:
-    """The `ban` of `drop the flight ban` is no wish of its own."""
-    for word in words:
-        word.used |= word.among(RULES)
+def lift_refusals_in_lists(turn: Turn, verdicts: dict[Token, Verdict]) -> None:
+    """In `seafood and flights are fine`, one verdict is on all that the request refuses."""
+    refused = {
+        *turn.keys_of("banned_modes"),
+        *turn.keys_of("avoid_cuisines"),
+        *turn.keys_of("avoid"),
+    }
+    unshared = turn.held("room_type") not in (None, RoomWish.SHARED)
+    for token in turn.text.every("MODE|CUISINE|LANDMARK|ROOM"):
+        barred = token.value in refused or (token.value == RoomWish.SHARED and unshared)
+        later, earlier = token.after("and|,|the"), token.before("and|,|the")
+        for other, far_side in ((later, token.before("the")), (earlier, token.next)):
+            easy = other in verdicts and verdicts[other].stance == Stance.EASY
+            bare = far_side.among(f"{SEGMENT_ENDS}|EDGE") and verdicts[token].stance == Stance.WANT
+            if barred and easy and bare:
+                verdicts[token] = verdicts[other]
 
 
 def read_allowances(turn: Turn) -> None:
@@ -213,8 +182,9 @@ def read_allowances(turn: Turn) -> None:
             turn.lift("nightly_cap")
         elif found := match_at(verb.next, "MODE MORE NUM h|hours|hour|min|minutes NUM? min?"):
             turn.lift("longest_drive_minutes")
-        elif found := match_at(verb.next, f"{quality.KIND} rated LESS RATING"):
-            _lift(turn, "min_rating", _entries(turn, "min_rating", [verb.next])[:1])
+        elif found := match_at(verb.next.after("rated"), "LESS RATING"):
+            entries = _entries(turn, "min_rating", [verb.next])
+            _lift(turn, "min_rating", [entry for entry in entries if entry[0] != "rated"])
         elif found := match_at(verb.next, "another|any number of nights in PLACE"):
             for city in found.last.value.cities:
                 turn.lift("city_nights", city.name)
@@ -222,16 +192,3 @@ def read_allowances(turn: Turn) -> None:
             turn.trip["full_days"] = False
         if found:
             use(verb, found.last)
-
-
-def dropped_wishes(turn: Turn) -> dict[Wish, Token]:
-    """The wishes that stand under a word that drops them. One that governs none is reported."""
-    dropped: dict[Wish, Token] = {}
-    for cue, words in scopes(turn):
-        governed = [wish for wish in turn.draft.wishes if wish.first in words]
-        dropped |= dict.fromkeys(governed, cue)
-        if any(word.used for word in words):
-            excuse(words)
-        else:
-            cue.tag, cue.used = "UNKNOWN", False
-    return dropped

@@ -6,9 +6,11 @@ from typing import Any
 from wayhold.planning.reader.assembly import LISTS, settle_all, uncorrected
 from wayhold.planning.reader.draft import Wish
 from wayhold.planning.reader.negation import Stance
+from wayhold.planning.reader.quality import KIND
 from wayhold.planning.reader.tokens import Token
 from wayhold.planning.reader.turns.cues import SWAPS, Drop
-from wayhold.planning.reader.turns.lifting import BARS, FIRM, RULES
+from wayhold.planning.reader.turns.dropping import BARS, RULES
+from wayhold.planning.reader.turns.lifting import FIRM
 from wayhold.planning.reader.turns.terms import SIDES, Terms
 from wayhold.planning.reader.turns.turn import Turn, beside
 from wayhold.trips.offers import Kind
@@ -22,26 +24,48 @@ STRICTER = {
 UNSHARED = {RoomWish.ENTIRE, RoomWish.PRIVATE}
 
 
-def merge(turn: Turn, dropped: dict[Wish, Token]) -> None:
-    wishes = []
-    for wish in uncorrected(turn.draft.wishes):
-        if wish in dropped:
-            wishes += _take_back(turn, wish, dropped[wish])
+def merge(turn: Turn) -> None:
+    wishes, dropped = [], turn.draft.dropped
+    for wish in _stated(turn):
+        if wish.first in dropped and wish not in turn.implied:
+            wishes += _take_back(turn, wish, dropped[wish.first])
         elif wish.subject == "absent":
             turn.lift("house_rules", wish.key)
         elif wish.subject == "room":
             _accept_room(turn, wish)
-        elif wish.value == Stance.EASY or (wish.value == Stance.WANT and _is_allowed(wish)):
+        elif wish.value == Stance.EASY:
             _accept(turn, wish)
         else:
             wishes.append(wish)
-    _clear_replaced(turn, wishes, swapped=any(cue.value == Drop.SWAP for cue in dropped.values()))
+    _clear_replaced(turn, wishes)
     for soft in (False, True):
         settled = settle_all(turn.draft, [wish for wish in wishes if wish.soft == soft])
         times = _moved_times(turn, wishes) | settled.pop("times", {})
         for subject, values in settled.items():
             for key, value in values.items():
                 _state(turn, soft, subject, key, value, times.get(key))
+
+
+def _stated(turn: Turn) -> list[Wish]:
+    """In `a cheaper hotel, under $90 a night`, the limit that is given holds.
+
+    A rating for no kind in particular is for the item pointed at, or changes those that stand.
+    """
+    wishes = uncorrected(turn.draft.wishes)
+    given = {(wish.subject, wish.key) for wish in wishes if wish not in turn.implied}
+    pointed = [wish.key for wish in turn.implied if wish.subject == "min_rating"]
+    rated = pointed or turn.keys_of("min_rating")
+    return [
+        wish
+        for wish in wishes
+        if not (wish in turn.implied and (wish.subject, wish.key) in given)
+        and not (rated and _rates_anything(wish, wishes) and wish.key not in rated)
+    ]
+
+
+def _rates_anything(wish: Wish, wishes: list[Wish]) -> bool:
+    both = sum(other.first is wish.first for other in wishes) > 1
+    return wish.subject == "min_rating" and both and not beside(wish.first, KIND)
 
 
 def _moved_times(turn: Turn, wishes: list[Wish]) -> dict[str, int]:
@@ -67,7 +91,7 @@ def _take_back(turn: Turn, wish: Wish, cue: Token) -> list[Wish]:
             was_wanted = turn.lift(wanted, key)
             stays = cue.value == Drop.REMOVE and _is_on_trip(turn, wish) and not is_rule
             # As in a first request, `we don't need flights` is a polite way to refuse them.
-            refuses = cue.value != Drop.WAIVE or (subject == "mode" and "not" in cue.word.split())
+            refuses = cue.value != Drop.WAIVE or (subject == "mode" and "need" in cue.word)
             if stays or (refuses and not was_wanted and not is_rule):
                 return [Wish(Stance.REFUSE, wish.first, wish.last, subject, key, wish.soft)]
     elif subject in ("house_rule", "absent"):
@@ -105,17 +129,13 @@ def _is_on_trip(turn: Turn, wish: Wish) -> bool:
     return wish.subject == "place" and wish.key in (*turn.stops, *(one.name for one in offers))
 
 
-def _is_allowed(wish: Wish) -> bool:
-    """`Allow flights` lifts a ban, where `allow pets` makes a wish."""
-    words = "allow|allowed|permit|permitted|unban|accept"
-    return wish.subject in ("mode", "cuisine", "place") and beside(wish.first, words) is not None
-
-
 def _accept(turn: Turn, wish: Wish) -> None:
-    turn.lift(LISTS[wish.subject, Stance.REFUSE], wish.key)
-    for terms in (turn.hard, turn.soft):
-        if wish.subject == "mode" and terms.keys_of("required_modes"):
-            terms.put("required_modes", wish.key)
+    """A mode that is fine joins any that are required. To `allow` one only lifts its ban."""
+    unbanned = turn.lift(LISTS[wish.subject, Stance.REFUSE], wish.key)
+    if wish.subject == "mode" and not (unbanned and beside(wish.first, "allow")):
+        for terms in (turn.hard, turn.soft):
+            if terms.keys_of("required_modes"):
+                terms.put("required_modes", wish.key)
 
 
 def _accept_room(turn: Turn, wish: Wish) -> None:
@@ -133,7 +153,7 @@ def _accept_room(turn: Turn, wish: Wish) -> None:
                 terms.put("room_type", None, RoomWish.NOT_SHARED)
 
 
-def _clear_replaced(turn: Turn, wishes: list[Wish], swapped: bool) -> None:
+def _clear_replaced(turn: Turn, wishes: list[Wish]) -> None:
     """A new way to travel replaces the old one. So does a cuisine, given `instead`."""
     wanted = [wish for wish in wishes if wish.value == Stance.WANT]
     modes = [wish for wish in wanted if wish.subject == "mode"]
@@ -141,7 +161,9 @@ def _clear_replaced(turn: Turn, wishes: list[Wish], swapped: bool) -> None:
         for mode in set(turn.keys_of("required_modes")) - {wish.key for wish in modes}:
             turn.lift("required_modes", mode)
     cuisines = [wish for wish in wanted if wish.subject == "cuisine"]
-    named_old = swapped or any(wish.value == Stance.REFUSE for wish in wishes)
+    named_old = any(word.tag == "CUISINE" for word in turn.draft.dropped) or any(
+        (wish.subject, wish.value) == ("cuisine", Stance.REFUSE) for wish in wishes
+    )
     cue = next(filter(None, (beside(w.first, f"instead|{SWAPS}") for w in cuisines)), None)
     held = turn.hard.keys_of("cuisines") or turn.soft.keys_of("cuisines")
     if cue and not named_old:

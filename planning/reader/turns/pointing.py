@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Iterator
 
 from wayhold.planning.reader.dates import Written
+from wayhold.planning.reader.food import SITTINGS
 from wayhold.planning.reader.lodging import ANY_STAY
 from wayhold.planning.reader.names import key
 from wayhold.planning.reader.numbers import whole
@@ -17,10 +18,11 @@ from wayhold.trips.itinerary import Item
 from wayhold.trips.offers import Kind, Leg
 
 SLOTS = "breakfast|lunch|dinner|morning|afternoon"
+STAYS = "|".join(sorted(set(ANY_STAY.split("|")) - {"place", "places", "home"}))
 NOUNS = {
-    Kind.MEAL: "restaurant|restaurants|meal|meals|food|eat|dine|breakfast|lunch|dinner|dinners|lunches",
+    Kind.MEAL: f"restaurant|restaurants|meal|meals|food|eat|dine|{SITTINGS}",
     Kind.ATTRACTION: "attraction|attractions|sight|sights|activity|activities",
-    Kind.STAY: f"{ANY_STAY.replace('|place|places', '').replace('home|', '')}|stay|sleep|inn|hostel",
+    Kind.STAY: f"{STAYS}|stay|sleep|inn|hostel",
     Kind.TRANSPORT: "MODE|transport|transportation|departure|return",
 }
 NOUN = "|".join(NOUNS.values())
@@ -55,7 +57,7 @@ def tag_days(text: Text) -> None:
             found.first,
             found.last,
             "DAY",
-            {"first": 1, "second": 2}.get(number.word) or whole(number),
+            {"first": 1, "second": 2}.get(number.word) or whole(number) or 0,
         )
     for found in find(text, "last|final day|night|evening"):
         text.merge(found.first, found.last, "DAY", -1 if found.last.among("day") else -2)
@@ -63,6 +65,10 @@ def tag_days(text: Text) -> None:
 
 def kind_of(noun: Token) -> Kind:
     return next(kind for kind, nouns in NOUNS.items() if noun.among(nouns))
+
+
+def of_kind(turn: Turn, kind: Kind) -> list[Item]:
+    return [item for item in turn.ahead if item.offer.kind == kind]
 
 
 def narrow(turn: Turn, items: list[Item], words: list[Token]) -> list[Item]:
@@ -91,18 +97,15 @@ def _fits(turn: Turn, item: Item, word: Token) -> bool:
         there = offer.to if isinstance(offer, Leg) and not word.prev.among("from") else offer.city
         return any(city.name == there for city in word.value.cities)
     if word.tag == "DAY":
-        day = (word.value or 0) % (request.nights + 2) if (word.value or 0) < 0 else word.value
+        day = request.nights + 2 + word.value if word.value < 0 else word.value
         return day in map(request.day_of, item.dates)
     if word.tag == "DATE":
         return any(_is_date(word.value, date, turn.today) for date in item.dates)
     if word.tag == "CUISINE":
         return offer.kind == Kind.MEAL and word.value in offer.cuisines
     if not isinstance(offer, Leg):
-        return (
-            not word.among(SLOTS)
-            or item.slot == Slot(word.word)
-            or (offer.kind == Kind.MEAL and word.among("morning") and item.slot == Slot.BREAKFAST)
-        )
+        at_breakfast = word.among("morning") and item.slot == Slot.BREAKFAST
+        return not word.among(SLOTS) or item.slot == word.word or at_breakfast
     if word.tag == "MODE":
         return bool(offer.mode == word.value)
     return word.among(SLOTS) or request.origin == (offer.to if word.among(HOMEWARD) else offer.city)
@@ -112,16 +115,9 @@ def _is_date(written: Written, date: dt.date, today: dt.date) -> bool:
     if written.from_today is not None:
         return (date - today).days == written.from_today
     return any(
-        all(
-            part in (None, own)
-            for part, own in zip(
-                (one.day, one.month, one.weekday),
-                (date.day, date.month, date.weekday()),
-                strict=True,
-            )
-        )
+        one.day in (None, date.day) and one.month in (None, date.month)
         for one in (written, ordered(written, day_first=True))
-    )
+    ) and written.weekday in (None, date.weekday())
 
 
 def called(turn: Turn, word: Token) -> list[Item]:
@@ -129,6 +125,6 @@ def called(turn: Turn, word: Token) -> list[Item]:
     forms = {word.word, word.word.removesuffix("s")}
     return [
         item
-        for item in turn.items
+        for item in turn.ahead
         if item.offer.kind != Kind.TRANSPORT and not forms.isdisjoint(key(item.offer.name).split())
     ]

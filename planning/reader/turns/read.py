@@ -13,9 +13,19 @@ from wayhold.planning.reader import landmarks, lodging, money, passes
 from wayhold.planning.reader.draft import Draft
 from wayhold.planning.reader.leftovers import leftovers
 from wayhold.planning.reader.lexicon import Lexicon
-from wayhold.planning.reader.tokens import Text, use
-from wayhold.planning.reader.turns import company, cues, lifting, remarks, shifts, stops, sums
+from wayhold.planning.reader.tokens import Text
+from wayhold.planning.reader.turns import (
+    company,
+    cues,
+    dropping,
+    lifting,
+    remarks,
+    shifts,
+    stops,
+    sums,
+)
 from wayhold.planning.reader.turns.exchanges import read_exchanges
+from wayhold.planning.reader.turns.joining import read_joining
 from wayhold.planning.reader.turns.merging import merge
 from wayhold.planning.reader.turns.pointing import tag_days, tag_own_names
 from wayhold.planning.reader.turns.schedule import read_schedule
@@ -94,14 +104,17 @@ def _read(turn: Turn, known: Sequence[Landmark]) -> list[str]:
     cues.tag_swaps(text)
     remarks.skip_old_values(turn)
 
-    joined = company.read_moves(turn)
+    remarks.ask_how_often(turn)
+    joined = read_joining(turn)
     lifting.read_allowances(turn)
+    cues.tag_permissions(text)
     read_exchanges(turn)
+    dropping.mark_dropped(turn)
     lifting.read_topics(turn)
-    for cue in text.every("DROP|DROPPED"):
-        use(cue)
+    remarks.skip_the_budget(turn)
     shifts.read_shifts(turn)
     verdicts = passes.read_limits(draft)
+    lifting.lift_refusals_in_lists(turn, verdicts)
     read_schedule(turn, stops.read_stops(turn, verdicts))
     lodging.read_house_rules(draft, verdicts)
     remarks.read_refused_rules(turn, verdicts)
@@ -111,9 +124,9 @@ def _read(turn: Turn, known: Sequence[Landmark]) -> list[str]:
     trip = money.Trip(max(turn.now_has("travellers"), 1), max(turn.nights, 1), currency, [])
     passes.read_wishes(draft, verdicts, trip)
     sums.apply_steps(turn, steps)
-    dropped = lifting.dropped_wishes(turn)
+    dropping.report_undropped(turn)
     if not draft.asked:
-        merge(turn, dropped)
+        merge(turn)
         shifts.fit_nights(turn)
     cues.excuse_verbs(text)
     remarks.expose_changes(turn)

@@ -1,9 +1,9 @@
 """Words around a change: questions, old values, and changes that no rule could read."""
 
 from wayhold.planning.reader.lodging import ANY_STAY
-from wayhold.planning.reader.negation import Stance, Verdict
+from wayhold.planning.reader.negation import Stance, Verdict, negator_of
 from wayhold.planning.reader.patterns import find
-from wayhold.planning.reader.tokens import STOPS, Token, use
+from wayhold.planning.reader.tokens import SEGMENT_ENDS, STOPS, Token, use
 from wayhold.planning.reader.turns.cues import CHANGES
 from wayhold.planning.reader.turns.turn import Turn, beside, segment
 
@@ -20,6 +20,12 @@ def read_enquiries(turn: Turn) -> None:
         if opens and not any(word.among(PROPOSES) for word in rest[:3]):
             question = "Is {} a change to make? If so, say it as one. `wayhold show` has the trip."
             turn.draft.ask(question, token, rest[-1])
+
+
+def ask_how_often(turn: Turn) -> None:
+    for found in find(turn.text, "more|less|fewer|extra CUISINE"):
+        if not any(word.among("NUM|once|twice") for word in found.last.ahead()):
+            turn.draft.ask('How many times is {}? Say "at least 3 times".', found.first, found.last)
 
 
 def skip_old_values(turn: Turn) -> None:
@@ -41,9 +47,23 @@ def skip_old_values(turn: Turn) -> None:
         verb = beside(old, "move|change|push|shift|postpone|reschedule|switch")
         if stood and (old.tag != "DATE" or (verb and not beside(old, "dates"))):
             turn.text.rename(found.first, found.last.prev, "to")
-    turn.understood |= "KEPT" in turn.text.present and all(
-        word.among("KEPT|PLAIN|MARK") for word in turn.text
-    )
+    turn.understood |= all(word.among("KEPT|MARK|please") for word in turn.text)
+
+
+def skip_the_budget(turn: Turn) -> None:
+    """`Without going over the budget` asks for what holds anyway."""
+    for token in turn.text.every("budget"):
+        words = segment(token, f"{SEGMENT_ENDS}|SOFT|if|as")
+        bound = token.before("the|our|my|same|current|original|existing|total")
+        plain = all(word.among("PLAIN|NOT|LESS|MORE|first") for word in words)
+        bounded = bound.among("LESS|in|fits|fit|on|to") or (
+            bound.tag == "MORE" and beside(bound, "NOT")
+        )
+        if bounded and not beside(token, "MONEY"):
+            use(bound, token)
+            use(negator_of(bound) or token if bound.tag == "MORE" else token)
+        elif plain and beside(token, "first|priority") and not beside(token, "NOT"):
+            use(words[0], words[-1])
 
 
 def read_refused_rules(turn: Turn, verdicts: dict[Token, Verdict]) -> None:
@@ -59,5 +79,6 @@ def read_refused_rules(turn: Turn, verdicts: dict[Token, Verdict]) -> None:
 def expose_changes(turn: Turn) -> None:
     """`And extend the trip` has only harmless words, yet it asks for something."""
     for token in turn.text.every(VAGUE):
-        if not any(word.used or word.tag == "UNKNOWN" for word in segment(token)):
+        varied = token.next.among("cuisines|foods|dishes|kinds|types")
+        if not varied and not any(word.used or word.tag == "UNKNOWN" for word in segment(token)):
             token.tag = "UNKNOWN"

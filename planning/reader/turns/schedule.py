@@ -5,18 +5,23 @@ from dataclasses import replace
 
 from dateutil.relativedelta import relativedelta
 
-from wayhold.planning.reader.almanac import Doubt, span
-from wayhold.planning.reader.dates import Written
+from wayhold.planning.reader.almanac import SHORT_TRIP, Doubt, span
+from wayhold.planning.reader.dates import RANGE, Written
 from wayhold.planning.reader.draft import Claim
+from wayhold.planning.reader.food import SITTINGS
 from wayhold.planning.reader.lengths import read_lengths
 from wayhold.planning.reader.period import CLOSES, OPENS, dates_in, last_word, ordered, sort_dates
 from wayhold.planning.reader.route import Route
 from wayhold.planning.reader.tokens import Token
-from wayhold.planning.reader.turns.turn import Turn, beside
+from wayhold.planning.reader.turns.shifts import use_own_mode
+from wayhold.planning.reader.turns.turn import Turn, beside, segment, set_aside
 from wayhold.trips.request import MAX_NIGHTS
 
 MOVES = "move|moved|shift|push|pushed|postpone|reschedule|delay|trip|whole|everything|it|make it"
 SETS_OFF = f"{OPENS}|set out|set off|arrive|arriving|arrival|out|MODE|head|go|going"
+OCCASIONS = (
+    f"CUISINE|LANDMARK|RULE|PERSON|{SITTINGS}|table|birthday|anniversary|wedding|meeting|conference"
+)
 NEAR = dt.timedelta(120)
 """A date this close to the trip is meant even where it lies in another year."""
 
@@ -24,7 +29,13 @@ NEAR = dt.timedelta(120)
 def read_schedule(turn: Turn, route: Route) -> None:
     draft = turn.draft
     lengths = read_lengths(draft, route, has_length=True)
-    starts, ends = sort_dates(dates_in(draft))
+    occasions = [token for token in turn.text.every("DATE") if _is_an_occasion(token)]
+    with set_aside(occasions):
+        starts, ends = sort_dates(dates_in(draft))
+    for date in (*starts, *ends):
+        use_own_mode(turn, date.first)
+        if (stop := _stop_beside(turn, date.first)) and len(turn.cities) > 1:
+            draft.ask("A stop takes a number of nights, not dates. How many nights in {}?", stop)
     first = last_word(draft, starts, "the departure date")
     last = last_word(draft, ends, "the return date")
     if first and not last and _closes(turn, first.first):
@@ -43,17 +54,26 @@ def read_schedule(turn: Turn, route: Route) -> None:
         turn.trip |= {"start": start, "end": end}
 
 
-def _closes(turn: Turn, date: Token) -> bool:
-    """`Extend it to May 9`, and `leave on May 6` once the trip has started."""
-    cue = beside(date, "extend|extended|shorten|stay|staying|through|last")
-    leaves = beside(date, "leave|leaving") and turn.under_way
-    return bool(
-        (cue and not beside(date, f"{OPENS}|from")) or leaves or beside(date, CLOSES)
-    ) and not (
-        beside(date, "push|pushed|move|moved")
-        and beside(date, "back")
-        and not beside(date, "return|home|MODE")
+def _is_an_occasion(date: Token) -> bool:
+    """`Thai on Tuesday` and `the wedding is on May 5` don't move the trip. They are handed back."""
+    moves = beside(date, f"{OPENS}|{CLOSES}|move|shift|postpone|reschedule") or date.next.among(
+        RANGE
     )
+    return not moves and date.prev.among("on|is") and beside(date, OCCASIONS) is not None
+
+
+def _stop_beside(turn: Turn, date: Token) -> Token | None:
+    stops = (word for word in segment(date) if word.tag == "PLACE" and not word.prev.among("to"))
+    return next(
+        (w for w in stops if any(city.name in turn.cities for city in w.value.cities)), None
+    )
+
+
+def _closes(turn: Turn, date: Token) -> bool:
+    """`Extend it to May 9`, `leave Austin on May 6`, and any leaving once the trip has started."""
+    lasts = beside(date, "extend|extended|shorten|stay|staying|through|last")
+    leaves = beside(date, "leave|leaving") and (turn.under_way or _stop_beside(turn, date))
+    return bool((lasts and not beside(date, f"{OPENS}|from")) or leaves)
 
 
 def _period(
@@ -118,7 +138,7 @@ def _nearest(turn: Turn, written: Written, old: dt.date, after: dt.date | None =
             readings.append(_complete(turn, ordered(written, day_first), old, after))
         except ValueError:
             continue
-    near = [date for date in readings if abs(date - old).days <= MAX_NIGHTS] or readings
+    near = [date for date in readings if abs(date - old) <= SHORT_TRIP] or readings
     if len(set(near)) > 1:
         raise Doubt(f"Does {{}} mean {near[0]} or {near[1]}? Write the month as a word.")
     date = min(near)

@@ -8,6 +8,7 @@ from wayhold.planning.reader.patterns import Match, find
 from wayhold.planning.reader.period import CLOSES, OPENS
 from wayhold.planning.reader.tokens import Text, Token, use
 from wayhold.planning.reader.turns.turn import Turn, beside, segment
+from wayhold.trips.offers import Leg
 
 UNIT = "unit=day|days|night|nights|week|weeks"
 COUNT = "n=NUM|a|an|another"
@@ -61,6 +62,8 @@ def tag_shifts(text: Text) -> None:
         if way.among("back") and not verb.among("push|put|bump"):
             sign = 0
         _merge(text, found, sign, stretches=False)
+    for found in find(text, f"push|move|put|shift|bump {OBJECT}|start|departure* back"):
+        text.rename(found.last, found.last, "along")  # Not the way back.
 
 
 def _merge(text: Text, found: Match, sign: int, stretches: bool) -> None:
@@ -77,6 +80,7 @@ def read_shifts(turn: Turn) -> None:
         if beside(token, "NOT|or|CUISINE|ROOM|LANDMARK|MONEY"):
             continue
         use(token)
+        use_own_mode(turn, token)
         city = _city(turn, token)
         if not shift.days:
             turn.draft.ask(
@@ -88,6 +92,14 @@ def read_shifts(turn: Turn) -> None:
             _move(turn, token, shift, at_destination=city is not None)
             if city and shift.stretches and turn.request.city_count > 1:
                 _stretch_stop(turn, token, city)
+
+
+def use_own_mode(turn: Turn, date: Token) -> None:
+    """`Fly home a day later` asks for no mode where the trip flies already."""
+    word = beside(date, "MODE")
+    modes = {item.offer.mode for item in turn.items if isinstance(item.offer, Leg)}
+    if word and word.value in modes and not beside(date, "NOT"):
+        use(word)
 
 
 def _city(turn: Turn, token: Token) -> str | None:
@@ -102,14 +114,18 @@ def _city(turn: Turn, token: Token) -> str | None:
 def _move(turn: Turn, token: Token, shift: Shift, at_destination: bool) -> None:
     words = {part for word in segment(token) if word is not token for part in word.word.split()}
     words |= {"departure", "return"} & set(token.word.split())
-    if not words.isdisjoint({"push", "move", "put", "bump", "shift"}):
-        words.discard("back")
     leaves = not words.isdisjoint({"leave", "leaving"})
-    closes = not words.isdisjoint(CLOSES.split("|")) or (
-        leaves and (turn.under_way or at_destination)
+    closes = not words.isdisjoint(CLOSES.split("|")) and not (
+        leaves and token.prev.among("home") and token.prev.prev.among("leave")
     )
-    closes &= not (leaves and "home" in words and beside(token, "for") is None)
+    closes |= leaves and (turn.under_way or at_destination)
     opens = not words.isdisjoint(f"{OPENS}|arrive|arriving|out|off|front|before".split("|"))
+    # In `go a day earlier and come back a day later`, each end has its own.
+    opens |= (
+        not shift.stretches
+        and "go" in words
+        and any(other.tag == "SHIFT" for other in token.ahead())
+    )
     days = dt.timedelta(shift.days)
     start, end = turn.now_has("start"), turn.now_has("end")
     if shift.stretches:

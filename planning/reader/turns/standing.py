@@ -57,20 +57,22 @@ async def resolve_change(
     if stated != currency:
         return unclear([other_currency(currency, "each amount")])
     local = local_time(names, request.origin, now)
+    if refusal := not names.vocabulary.historical and _travelled(
+        names, asked, request, local.date()
+    ):
+        return unclear([refusal])
     changes: dict[str, object] = {"currency": currency}
     if asked.start != request.start and (clock := _clock_window(request, local)):
         changes["windows"] = tuple(window for window in asked.windows if window != clock)
     settled = {*(landmark.name for landmark in known), *_cuisines_of(request)}
     asked = asked.model_copy(update=changes)
-    resolved = await resolve_in(names, asked, lexicon, now, standing=request, settled=settled)
-    if isinstance(resolved, Unclear) or names.vocabulary.historical:
-        return resolved
-    refusal = _already_travelled(resolved.request, request, local.date())
-    return unclear([refusal]) if refusal else resolved
+    return await resolve_in(names, asked, lexicon, now, standing=request, settled=settled)
 
 
-def _already_travelled(new: Request, old: Request, today: dt.date) -> str | None:
-    if old.start < today and (new.start, new.origin) != (old.start, old.origin):
+def _travelled(names: Gazetteer, new: Request, old: Request, today: dt.date) -> str | None:
+    """The question to ask where the change is to days that are over."""
+    same_origin = any(city.name == old.origin for city in names.cities_called(new.origin))
+    if old.start < today and not (new.start == old.start and same_origin):
         return (
             f"The trip left {old.origin} on {old.start}, and that can't change."
             " Should it end on another day?"

@@ -5,9 +5,11 @@ from decimal import Decimal
 
 from wayhold.planning.reader.amounts import SMALL, SPENDING, Amount
 from wayhold.planning.reader.draft import Wish
+from wayhold.planning.reader.negation import AUXILIARIES
 from wayhold.planning.reader.patterns import find
 from wayhold.planning.reader.people import UNITS
-from wayhold.planning.reader.tokens import SEGMENT_ENDS, Text, Token, use
+from wayhold.planning.reader.tokens import CLAUSE_ENDS, SEGMENT_ENDS, SUBJECTS, Text, Token, use
+from wayhold.planning.reader.turns.cues import CHANGES
 from wayhold.planning.reader.turns.turn import Turn, beside, segment
 from wayhold.trips.money import MAX_MINOR, Money
 from wayhold.trips.offers import Kind
@@ -95,12 +97,12 @@ def tag_lone_amounts(turn: Turn) -> None:
     """A turn has little else that a large number could be: `2400`, `let's go to 2400`."""
     for number in turn.text.every("NUM"):
         words = segment(number)
-        plain = all(
-            word.among(f"PLAIN|FIX|LESS|:|{UP}|{DOWN}|change")
-            for word in words
-            if word is not number
+        others = [word for word in words if word is not number]
+        plain = all(word.among(f"PLAIN|FIX|LESS|:|{CHANGES}") for word in others)
+        after = number.after(
+            "now|then|instead|please|LESS|for|the|this|whole|trip|in|total|available"
         )
-        ends = number.after("now|then|instead|please|LESS").among(f"{SEGMENT_ENDS}|EDGE")
+        ends = after.among(f"{SEGMENT_ENDS}|EDGE")
         spends = beside(number, SPENDING) and not number.next.among(UNITS)
         is_year = number.value == turn.request.start.year + 1 or number.prev.among("in")
         if plain and number.value >= LEAST_BARE and (spends or (ends and not is_year)):
@@ -123,9 +125,32 @@ def apply_steps(turn: Turn, steps: dict[Token, Step]) -> None:
             turn.draft.ask(other_currency(currency, "{}"), wish.first)
         elif step := steps.get(wish.first):
             _apply(turn, wish, step)
+        elif wish not in turn.implied and not beside(wish.first, "budget|total", CLAUSE_ENDS):
+            _doubt(turn, wish)
     for token in steps:
         if not token.used:
             turn.draft.ask("Which amount does {} change: the budget, or a cap?", token)
+
+
+def _doubt(turn: Turn, wish: Wish) -> None:
+    """`Parking is $20` is no budget, and `a hotel under $100` may be about a night."""
+    amount = wish.first
+    unread = (word for word in segment(amount) if word.tag == "UNKNOWN" and not word.used)
+    strange = any(
+        not word.among(CHANGES) and not word.before(AUXILIARIES).among(f"{SUBJECTS}|to|please")
+        for word in unread
+    )
+    if wish.subject == "budget" and (strange or amount.next.among("bonus|gift|card")):
+        turn.draft.ask("Is {} the new budget for the whole trip? If so, say that.", amount)
+    elif (
+        wish.key == Kind.STAY
+        and not beside(amount, SPENDING)
+        and amount.prev.tag == "LESS"
+        and not beside(amount, "on|for")
+    ):
+        turn.draft.ask(
+            'Is {} for a night, or for all the stays? Say "a night" or "in total".', amount
+        )
 
 
 def other_currency(currency: str, said: str) -> str:

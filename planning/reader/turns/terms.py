@@ -35,7 +35,7 @@ class Terms:
 
     def put(self, field: str, key: Hashable, value: Any = True) -> None:
         if self.get(field, key) != value:
-            if field == "cuisines":
+            if field in ("cuisines", "rated"):
                 self.drop(field, key)  # Last in the list, where an explanation's advice has it.
             self._entries[field][key] = value
             self._edited.add(field)

@@ -1,11 +1,12 @@
 """A later turn as it is read: its words, the trip so far, and what has changed."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any
 
-from wayhold.planning.reader.draft import Draft
+from wayhold.planning.reader.draft import Draft, Wish
 from wayhold.planning.reader.resolve import local_time
 from wayhold.planning.reader.tokens import SEGMENT_ENDS, Token
 from wayhold.planning.reader.turns.terms import Terms
@@ -26,6 +27,8 @@ class Turn:
         self.hard, self.soft = Terms(request), Terms(request.if_possible)
         self.trip: dict[str, Any] = {}
         """The fields other than wishes that the turn states, changed or not."""
+        self.implied: set[Wish] = set()
+        """Wishes that follow from an item, as a nightly cap does from `a cheaper hotel`."""
         self.understood = False
         """Set by the rules that act on words without making a wish of them."""
 
@@ -36,6 +39,15 @@ class Turn:
     @property
     def under_way(self) -> bool:
         return self.request.start < self.today and not self.draft.names.vocabulary.historical
+
+    @property
+    def ahead(self) -> list[Item]:
+        """The items that are not over."""
+        return [
+            item
+            for item in self.items
+            if not self.under_way or item.ends.date() >= self.today or item.dates[-1] >= self.today
+        ]
 
     @property
     def nights(self) -> int:
@@ -68,6 +80,10 @@ class Turn:
         self.understood = True
         return self.hard.drop(field, key) | self.soft.drop(field, key)
 
+    def imply(self, subject: str, value: Any, word: Token, key: Any = None) -> None:
+        self.draft.wish(subject, value, word, key=key)
+        self.implied.add(self.draft.wishes[-1])
+
     def cost(self, kind: Kind | None) -> Money:
         prices = (item.price for item in self.items if kind in (None, item.offer.kind))
         return Money.sum(prices, self.request.trip_currency)
@@ -85,3 +101,13 @@ def segment(token: Token, ends: str = SEGMENT_ENDS) -> list[Token]:
 def beside(token: Token, written: str, ends: str = SEGMENT_ENDS) -> Token | None:
     """The first word of the token's segment that is among these choices."""
     return next((word for word in segment(token, ends) if word.among(written)), None)
+
+
+@contextmanager
+def set_aside(words: list[Token]) -> Iterator[None]:
+    """Hides unused words from the rules that run meanwhile."""
+    for word in words:
+        word.used = True
+    yield
+    for word in words:
+        word.used = False
