@@ -127,7 +127,7 @@ def _kinds_of_variant(trials: Trials, earliest: dt.date | None) -> Iterator[Iter
     yield variants.fewer_cities(request)
     if movable:
         yield variants.other_dates(request, earliest)
-    yield variants.other_length(request, earliest, moves_start=movable)
+    yield variants.other_length(request, None if begun else earliest, moves_start=movable)
     # Leaving someone behind is advice only where there is no room for them, never to save money.
     if request.travellers > 1 and (roomy := causes.unlimited(notepad)):
         supposed = Trials(request, roomy, Work(to_find=_FOR_A_KIND_OF_VARIANT), footing)

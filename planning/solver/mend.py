@@ -41,7 +41,9 @@ class _Mending:
 
     def run(self) -> Solution | Unsatisfiable | OutOfWork:
         request, before = self._request, self._footing.before
-        if violations(self._given, self._rules):
+        # A trip that went elsewhere has cities on whose clocks the rules can't be read.
+        elsewhere = {city for _, leg in self._given.legs for city in (leg.city, leg.to)}
+        if elsewhere - self._notepad.cities.keys() or violations(self._given, self._rules):
             return self._change()
         same = self._refill()
         if before is None:

@@ -51,6 +51,7 @@ def is_valid(trip, notepad, footing):
     fees = [fee for item, fee in footing.fees.items() if item not in trip.items]
     return (
         set(footing.fixed) <= set(trip.items)
+        and all(leg.to in notepad.cities for _, leg in trip.legs)
         and not violations(trip, constraints(request, notepad.declares_full_days(request.origin)))
         and (not request.budget or sum(fees, trip.cost() + footing.spent) <= request.budget)
     )
@@ -101,6 +102,9 @@ def equals_the_oracle(request, notepad, objective, footing):
     standing = stand(request, notepad, objective, footing)
     assert scales.rank(solve(request, notepad, objective, standing=standing).itinerary) == best
     if whole and set(given.items) <= set(trip.items):
+        old, new = (constraints(each, False).preferred for each in (footing.before, request))
+        if not all(wish in old or wish.holds(given) for wish in new):
+            assert scales.rank(trip)[0] == best[0]
         return "Unchanged"
     # Leaving out what no wish needs may cost likeness and score, and nothing that ranks higher.
     firm = 3 if scales.price_first else 2

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import random
+from dataclasses import replace
 
 from pydantic import ValidationError
 
@@ -29,8 +30,17 @@ def is_exact(request, notepad, seed):
             offers, footing = notepad, Footing(spent, (), keep, former, fees_of(keep, rng), request)
             if rng.random() < 0.3:
                 offers, footing = under_way(request, notepad, footing, rng)
+            if not isinstance(asked.destination, Region):
+                offers = _only(offers, {asked.origin, *asked.destination})
             outcomes.append(equals_the_oracle(asked, offers, objective, footing))
     return outcomes
+
+
+def _only(notepad, names):
+    """What a search for these cities finds."""
+    cities = {name: city for name, city in notepad.cities.items() if name in names}
+    offers = [it for it in notepad.offers if {it.city, getattr(it, "to", it.city)} <= names]
+    return replace(notepad, cities=cities).holding(offers)
 
 
 def _turn(trip, seed, rng):

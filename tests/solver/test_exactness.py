@@ -11,7 +11,7 @@ from wayhold.trips.money import Money
 from wayhold.trips.request import Objective, Wishes
 from wayhold.trips.rules import wishes
 from wayhold.trips.rules.constraints import constraints
-from wayhold.trips.rules.rule import Counted, Filter, Wish
+from wayhold.trips.rules.rule import Wish
 
 SEEDS = range(70)
 
@@ -67,7 +67,7 @@ def test_the_seeds_exercise_every_wish_and_both_outcomes():
     every = {
         each for each in vars(wishes).values() if isinstance(each, type) and issubclass(each, Wish)
     }
-    assert used == every - {Wish, Filter, Counted}
+    assert used == every
     assert outcomes == {"Solution", "Unsatisfiable"}
 
 

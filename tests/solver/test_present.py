@@ -117,6 +117,15 @@ def test_a_trip_that_has_begun_is_not_moved(town):
     assert why.summary == "No trip is possible: flight on May 3 has already begun."
 
 
+def test_a_trip_under_way_may_come_home_on_another_day(town):
+    trip, offers = town
+    offers = at(offers, 5, 8, closed=[(way.id, may(6)) for way in offers.legs])
+    under_way = Footing(usd(0), **footing(trip.items[:-1], offers))
+    why = explain(ask(3), offers, may(5), under_way)
+    assert [change.description for change in why.changes] == ["come home on May 7 (4 nights)"]
+    assert "on May 6 is closed by a disruption" in why.summary
+
+
 def test_a_bought_item_is_named_where_it_blocks_a_wish(town):
     trip, offers = town
     bought = Footing(usd(0), fixed=[slot(trip, 3, Slot.STAY), trip.items[0]])

@@ -137,6 +137,16 @@ def test_a_region_keeps_its_city_when_nothing_else_can_stay():
     assert names(again.items, Kind.STAY) == ["Barn"]
 
 
+def test_another_destination_keeps_nothing_and_pays_the_fees(town):
+    trip, _ = town
+    bath = notepad(*both_ways(HOME, "Bath"), stay("Spa", 120, "Bath"))
+    fees = {item: item.price for item in trip.items}
+    assert names(revised(trip, bath, fees=fees, destination="Bath").items) == ["car", "Spa", "car"]
+    footing = Footing(usd(0), keep=trip.items, fees=fees, before=trip.request)
+    asked = changed(trip.request, destination="Bath", budget=usd(400))
+    assert explain(asked, bath, None, footing).minimum_budget == usd(340) + trip.cost()
+
+
 def test_a_new_day_is_filled_and_an_untouched_one_gains_nothing():
     offers = notepad(INN, restaurant("Deli", 10))
     trip = solved(ask(full_days=False), offers, BEST).itinerary
