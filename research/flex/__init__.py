@@ -1,0 +1,1 @@
+"""Flex-TravelPlanner: TravelPlanner's queries, told over several turns."""
