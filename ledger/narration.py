@@ -9,8 +9,9 @@ from wayhold.trips.money import Money
 from wayhold.trips.steps import Silence
 
 
-def narrate(event: events.Event) -> str:
-    match body := event.body:
+def narrate(event: events.Event, body: events.Body | None = None) -> str:
+    """`body` is the event's, for a caller that has read it already."""
+    match body := body or event.body:
         case events.TripOpened(request=request):
             return f"opened from {request.origin}, {request.start} to {request.end}"
         case events.TripRevised(of=of):
@@ -83,7 +84,8 @@ def narrate(event: events.Event) -> str:
         case events.SupplierAnswered(name=name, call=call, said=said, progress=progress):
             concern = f"; needs attention ({progress.concern})" if progress.concern else ""
             changed = ", which changes its price or terms" * bool(body.item)
-            return f"{name}: {_answer(call, said)}{changed}{concern}"
+            late = " (a late answer)" * body.late
+            return f"{name}: {_answer(call, said)}{late}{changed}{concern}"
         case events.OperatorResolved(name=name, ruling=ruling):
             amount = f", {ruling.amount}" if ruling.amount else ""
             return f"{name}: resolved as {ruling.finding}{amount}: {ruling.reason}"
@@ -97,7 +99,10 @@ def _answer(call: Call, said: Booking | Silence) -> str:
         return f"{asked} {'was not sent' if said == Silence.NOT_SENT else 'got no reply'}"
     if said.found == Found.CANCELLED:
         return f"{asked} says cancelled, with a fee of {said.fee} and {said.refunded} refunded"
-    return f"{asked} says {said.found}{f' at {said.price}' if said.price else ''}"
+    booking = f", as booking {said.reference}" * bool(
+        said.found == Found.CONFIRMED and said.reference
+    )
+    return f"{asked} says {said.found}{f' at {said.price}' if said.price else ''}{booking}"
 
 
 def _days(days: Sequence[int]) -> str:
@@ -105,5 +110,8 @@ def _days(days: Sequence[int]) -> str:
 
 
 def _released(body: events.Releasing) -> str:
-    count = len(body.released)
-    return f", releasing {count} reservation{'s' * (count > 1)}" if count else ""
+    return f", releasing {count(len(body.released), 'reservation')}" if body.released else ""
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,178 @@
+"""Traces one item to the decision, the approval and the supplier calls behind it."""
+
+from collections.abc import Iterator
+
+from wayhold.ledger import events
+from wayhold.ledger.narration import count, narrate
+from wayhold.ledger.records import serving, telling
+from wayhold.ledger.records.answers import Approval, BadQuery, Decision, Link, Provenance
+from wayhold.ledger.records.story import Choice, Scene, Story
+
+MOST_CANDIDATES = 20
+Said = tuple[Scene, str, str]
+_ROLES = {
+    "supplier_called": "called",
+    "supplier_answered": "answered",
+    "operator_resolved": "ruled",
+    "item_disrupted": "disrupted",
+    "item_restored": "restored",
+    "reservation_refused": "refused",
+    "check_failed": "checked",
+}
+
+
+def trace(story: Story, asked: str, day: int | None) -> Provenance:
+    choice, namesakes = _find(story, asked, day)
+    made, holding = choice.made, choice.holding
+    earlier = _replaced(story, choice)
+    said = sorted(_links(story, choice, earlier), key=lambda each: each[0].seq)
+    progress = holding and holding.progress
+    return Provenance(
+        trip=story.trip,
+        item=choice.mention(),
+        supplier=choice.item.offer.supplier,
+        reference=progress and progress.purchase,
+        state=holding and holding.state,
+        on_trip=choice.on_trip,
+        decision=Decision(
+            turn=made.turn,
+            version=made.event.version,
+            round=made.round or 0,
+            by="coordinator" if isinstance(made.body, events.GoalsSet) else "day-planner",
+            seq=made.seq,
+            refusals=tuple(refusal.seq for refusal in choice.refusals),
+            replaces=tuple(each.mention() for each in earlier),
+        ),
+        wishes=tuple(serving.served(story, choice)),
+        approval=_approval(choice),
+        links=tuple(
+            Link.model_validate(
+                {"role": role, "when": scene.when, "text": text}
+                | scene.event.model_dump(include={"seq", "hash", "actor"})
+            )
+            for scene, role, text in said
+        ),
+        namesakes=tuple(each.mention() for each in namesakes),
+    )
+
+
+def _find(story: Story, asked: str, day: int | None) -> tuple[Choice, list[Choice]]:
+    named = story.named(asked, closest=day is None)
+    if day is not None:
+        named = [each for each in named if each.day == day]
+        closest = set(story.named(asked, closest=True))
+        named = [each for each in named if each in closest] or named
+    # The same item may have been proposed, or reserved, in several rounds.
+    ranked = sorted(named, key=lambda each: (each.on_trip, bool(each.holding), each.made.seq))
+    found = list({(c.item.offer.id, c.item.date, c.item.slot): c for c in ranked}.values())
+    if not found:
+        where = f" on day {day}" * (day is not None)
+        raise BadQuery(f"trip {story.trip} has never had an item like {asked[:80]!r}{where}")
+    standing = [each for each in found if each.on_trip and not each.went]
+    one_name = len({each.item.offer.name for each in found}) == 1
+    if len(found) == 1 or (one_name and len(standing) == 1):
+        (choice,) = standing or found
+        return choice, [each for each in found if each is not choice]
+    found.sort(key=lambda each: (each.day, each.item.starts))
+    lines = [f"  {_candidate(each)}" for each in found[:MOST_CANDIDATES]]
+    more = [f"  and {len(found) - len(lines)} more"] * (len(found) > len(lines))
+    head = f"{asked[:80]!r} fits {len(found)} items. Give more of the name, its day or its id:"
+    raise BadQuery("\n".join([head, *lines, *more]))
+
+
+def _candidate(choice: Choice) -> str:
+    item, holding = choice.mention(), choice.holding
+    fate = f"{holding.state}, {holding.id}" if holding else "never reserved"
+    return f"day {item.day} {item.slot}: {item.name} ({fate})"
+
+
+def _rivals(one: Choice, other: Choice) -> bool:
+    return one.first.slot == other.first.slot and bool({*one.first.dates} & {*other.first.dates})
+
+
+def _replaced(story: Story, choice: Choice) -> list[Choice]:
+    """What last had its place: one item, or for a stay maybe several."""
+    found: list[Choice] = []
+    for other in reversed(story.choices[: story.choices.index(choice)]):
+        if not (other.went and _rivals(choice, other)) or any(_rivals(other, f) for f in found):
+            continue
+        # One that was refused only along with the rest of its day has not been replaced.
+        if other.holding or other.first.place != choice.first.place:
+            found.append(other)
+    return found[::-1]
+
+
+def _links(story: Story, choice: Choice, earlier: list[Choice]) -> Iterator[Said]:
+    made, turn = choice.made, story.scene(choice.made.turn)
+    words = telling.words(story, turn)
+    asked = "; ".join(telling.details(turn, (), narrowed=False))
+    yield turn, "asked", f'"{words}"' if words and not words.startswith("{") else asked
+    for other in earlier:
+        assert other.went
+        yield other.went, "replaces", f"{other.mention().name}, {_fate(story, other)}"
+    for refusal in choice.refusals:
+        if not any(refusal is other.went for other in earlier):
+            yield refusal, "refused", narrate(refusal.event, refusal.body)
+    where = f"day {made.about[choice].day} in round {made.round}, for version {made.event.version}"
+    for scene in choice.scenes:
+        price = scene.about[choice].price
+        match body := scene.body:
+            case events.GoalsSet():
+                yield scene, "proposed", f"the Coordinator's goal for {where}"
+            case events.DayReserved():
+                own = f", as the day's own substitute on {where}" * (scene is made)
+                yield scene, "reserved", f"at {price}{own}"
+            case events.TripApproved(version=version, total=total):
+                yield scene, "approved", f"at {price}, in version {version} at {total}"
+            case _ if role := _ROLES.get(scene.event.type):
+                name = f"{choice.item.offer.name}: "
+                yield scene, role, narrate(scene.event, body).removeprefix(name)
+            case events.ItemsCarried() | events.Releasing():
+                yield scene, "dropped", _departure(story, choice, scene)
+    yield from _checked(story, choice)
+    for later in story.choices[story.choices.index(choice) + 1 :] if choice.went else ():
+        if later.holding and _rivals(choice, later):
+            yield story.scene(later.holding.seq), "replaced", f"by {later.mention().name}"
+            break
+
+
+def _checked(story: Story, choice: Choice) -> Iterator[Said]:
+    for scene in story.scenes if choice.holding else ():
+        if isinstance(body := scene.body, events.TripHeld) and choice.holding:  # noqa: SIM102
+            if choice.holding.id in body.reservations:
+                items = count(len(body.reservations), "item")
+                valid = f"version {scene.event.version} is valid: {items} at {body.total}"
+                yield scene, "checked", valid
+                return
+
+
+def _fate(story: Story, choice: Choice) -> str:
+    assert choice.went
+    if isinstance(choice.went.body, events.ItemsCarried | events.Releasing):
+        return _departure(story, choice, choice.went)
+    said = narrate(choice.went.event, choice.went.body)
+    return f"which went: {said.removeprefix(f'{choice.item.offer.name}: ')}"
+
+
+def _departure(story: Story, choice: Choice, scene: Scene) -> str:
+    body, version = scene.body, scene.event.version
+    if isinstance(body, events.ItemsCarried):
+        fee = choice.holding and body.left[choice.holding.id]
+        cost = f", at a fee of {fee}" if fee and fee.minor else ""
+        return f"left out of version {version}{cost}, {serving.unwanted(story, choice, scene)}"
+    if isinstance(body, events.RolledBack):
+        return telling.summary(story, scene)
+    if isinstance(body, events.TripHeld | events.TripBooked):
+        return f"let go as version {version} takes over"
+    return f"let go: {narrate(scene.event, body)}"
+
+
+def _approval(choice: Choice) -> Approval | None:
+    found = None
+    for scene in choice.scenes:
+        if isinstance(scene.body, events.TripApproved):
+            event, price = scene.event, scene.about[choice].price
+            found = Approval(seq=event.seq, actor=event.actor, time=event.time, price=price)
+        elif isinstance(scene.body, events.Step) and scene.body.progress.sent:
+            break
+    return found

@@ -1,0 +1,213 @@
+"""A trip's events, tied to the items, days and rounds that each is about."""
+
+import datetime as dt
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from wayhold.ledger import events
+from wayhold.ledger.events import Body, Event
+from wayhold.ledger.records import moments
+from wayhold.ledger.records.answers import Mention
+from wayhold.ledger.replay.fold import fold
+from wayhold.ledger.replay.state import Holding, TripState
+from wayhold.ledger.words import Words
+from wayhold.trips.bargain import Goals
+from wayhold.trips.itinerary import Item
+from wayhold.trips.places import fold as folded
+from wayhold.trips.refusals import OfferRefused
+from wayhold.trips.request import Request
+from wayhold.trips.reservations import Part
+
+SHORTEST_ID = 4
+
+
+@dataclass(eq=False)
+class Choice:
+    """An item that the Coordinator proposed, or that a day reserved."""
+
+    first: Item
+    made: "Scene"
+    """The goals that proposed it, or the reservation of a substitute."""
+    day: int
+    """By the latest request that has its date."""
+    refusals: list["Scene"] = field(default_factory=list)
+    """Those that a substitute follows."""
+    holding: Holding | None = None
+    references: set[str] = field(default_factory=set)
+    scenes: list["Scene"] = field(default_factory=list)
+    went: "Scene | None" = None
+    """The first event to put it off the trip, if it has not come back."""
+
+    @property
+    def item(self) -> Item:
+        return self.holding.item if self.holding else self.first
+
+    @property
+    def on_trip(self) -> bool:
+        return bool(self.holding and self.holding.wanted)
+
+    def mention(self) -> Mention:
+        item = self.item
+        return Mention(
+            name=item.offer.name.strip(),
+            day=self.day,
+            date=item.date,
+            slot=item.slot,
+            price=item.price,
+            reservation=self.holding and self.holding.id,
+        )
+
+
+@dataclass(eq=False)
+class Scene:
+    event: Event
+    body: Body
+    when: str
+    round: int | None
+    turn: int
+    """The seq of the request that its version has."""
+    request: Request
+    before: Request | None
+    """That of the version before this event."""
+    days: set[int] = field(default_factory=set)
+    about: dict[Choice, Mention] = field(default_factory=dict)
+
+    @property
+    def seq(self) -> int:
+        return self.event.seq
+
+
+class Story:
+    def __init__(self, history: Sequence[Event], words: Mapping[int, Words]) -> None:
+        self.trip, self.words = history[0].trip, words
+        self.scenes: list[Scene] = []
+        self.choices: list[Choice] = []
+        self.rounds: dict[int | None, list[Scene]] = {}
+        self._reserved: dict[UUID, Choice] = {}
+        self._proposed: list[Choice] = []
+        self._refusals: dict[int | None, list[Scene]] = {}
+        state: TripState | None = None
+        for event, when in zip(history, moments.stamps(history), strict=True):
+            body, before = event.body, state and state.request
+            state = fold(state, event, body)
+            # Holds are taken in a round, though not in its name.
+            round = event.cause.round or (state.round if state.open_round else None)
+            version = state.versions[event.version]
+            scene = Scene(event, body, when, round, version.asked, version.asking.request, before)
+            self.scenes.append(scene)
+            self.rounds.setdefault(round, []).append(scene)
+            self._tie(scene, state)
+
+    def scene(self, seq: int) -> Scene:
+        return self.scenes[seq - 1]
+
+    def named(self, text: str, *, closest: bool = False) -> list[Choice]:
+        """`closest` prefers an id or a reference to a name, and a whole name to a part of one."""
+        asked, name = text.strip().casefold(), folded(text).casefold()
+        digits = asked.replace("-", "")
+        ranks: list[list[Choice]] = [[], [], [], []]
+        for each in self.choices if asked else ():
+            called = folded(each.item.offer.name).casefold()
+            starts = len(digits) >= SHORTEST_ID and each.holding and each.holding.id.hex
+            tests = (
+                asked in each.references,
+                name == called,
+                name in called,
+                starts and starts.startswith(digits),
+            )
+            if rank := next((rank for rank, met in enumerate(tests, 1) if met), 0):
+                ranks[rank - 1].append(each)
+        found = [rank for rank in ranks if rank]
+        return [each for rank in found[: 1 if closest else None] for each in rank]
+
+    def _tie(self, scene: Scene, state: TripState) -> None:
+        day = scene.event.cause.day
+        scene.days |= {day} if day else set()
+        match body := scene.body:
+            case events.RoundStarted():
+                self._proposed, self._refusals = [], {}
+            case events.GoalsSet(goals=goals):
+                self._propose(scene, goals)
+            case events.DayReserved(reservations=made):
+                for each in made:
+                    self._reserve(scene, state.reservations[each.id])
+            case events.ReservationRefused(refusal=no) | events.DayInfeasible(refusal=no):
+                offer = no.offer if isinstance(no, OfferRefused) else None
+                for choice in self._proposed:
+                    if choice.day == day and offer in (None, choice.first.offer.id):
+                        _concerns(scene, choice, goes=not choice.holding)
+                self._refusals.setdefault(day, []).append(scene)
+            case events.RolledBack(days=days):
+                scene.days |= set(days)
+            case events.CheckFailed(violations=violations):
+                scene.days |= {each.day for each in violations if each.day}
+                # A violation gives no id, and for a lost hold no day, but starts with the name.
+                had = [self._reserved[id] for id in state.wanted]
+                for choice in (*self._proposed, *had):
+                    if any(v.detail.startswith(f"{choice.item.offer.name} ") for v in violations):
+                        _concerns(scene, choice)
+            case events.ItemsCarried(left=left):
+                for id in left:
+                    _concerns(scene, self._reserved[id], goes=True)
+            case events.TripApproved(items=items):
+                for holding in state.holdings if items else ():
+                    _concerns(scene, self._reserved[holding.id])
+            case events.Step(progress=progress):
+                choice = self._reserved[body.reservation]
+                names = (progress.reference, progress.purchase, progress.code)
+                choice.references |= {name.casefold() for name in names if name}
+                _concerns(scene, choice, goes=bool(progress.loss or progress.disruption))
+            case events.TripReopened() if scene.event.actor == "ledger":
+                for choice in self.scene(body.after).about:
+                    _concerns(scene, choice)
+        for id in getattr(body, "released", ()):
+            _concerns(scene, self._reserved[id], goes=True)
+        if isinstance(body, events.ItemsCarried | events.ChangeDropped | events.ItemRestored):
+            for id, holding in state.wanted.items():
+                if holding.part != Part.LEFT and not holding.progress.disruption:
+                    self._reserved[id].went = None
+        if scene.before != state.request:
+            for id in state.wanted:
+                choice = self._reserved[id]
+                choice.day = _day(state.request, choice.item.date) or choice.day
+
+    def _propose(self, scene: Scene, goals: Goals) -> None:
+        scene.days |= {*goals.rerun, *goals.undo}
+        for goal in goals.days:
+            for item in goal.items:
+                if item.slot not in goal.kept:
+                    self._proposed.append(choice := Choice(item, scene, goal.day))
+                    self.choices.append(choice)
+                    _concerns(scene, choice)
+
+    def _reserve(self, scene: Scene, holding: Holding) -> None:
+        item, day = holding.item, scene.event.cause.day
+        choice = next(
+            (c for c in self._proposed if c.first.place == item.place and not c.holding), None
+        )
+        if choice is None:
+            # A refused substitute is in no goal, so its refusal is about no item that is known.
+            refusals = [
+                refusal
+                for refusal in self._refusals.get(day, ())
+                if all(other.first.slot == item.slot for other in refusal.about)
+            ]
+            choice = Choice(item, scene, scene.request.day_of(item.date), refusals)
+            self.choices.append(choice)
+        choice.holding, choice.went = holding, None
+        self._reserved[holding.id] = choice
+        _concerns(scene, choice)
+
+
+def _concerns(scene: Scene, choice: Choice, *, goes: bool = False) -> None:
+    if choice not in scene.about:
+        scene.about[choice] = choice.mention()
+        scene.days.add(choice.day)
+        choice.scenes.append(scene)
+    if goes:
+        choice.went = choice.went or scene
+
+
+def _day(request: Request, date: dt.date) -> int | None:
+    return request.day_of(date) if request.start <= date <= request.end else None
