@@ -114,10 +114,7 @@ class Wayhold:
         if isinstance(asked, Unclear):
             return asked
         after = await self._carry_out(trip, wait)
-        before = asked.before or after
-        return await self._servers.patiently(
-            partial(self._revisions.outcome, after, asked.seq, before)
-        )
+        return await self._servers.patiently(partial(self._revisions.outcome, after, asked))
 
     async def resume(self, trip: str, *, wait: bool = True) -> Trip:
         """Carries on from the ledger, keeping the finished days. It is safe in any status."""

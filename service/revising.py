@@ -7,6 +7,7 @@ from wayhold.inventory.catalogue import Catalogue
 from wayhold.ledger import events
 from wayhold.ledger.commands import Ledger
 from wayhold.ledger.queries import Queries
+from wayhold.ledger.replay.past import standing_at
 from wayhold.ledger.showing import as_trip
 from wayhold.ledger.standing import Standing
 from wayhold.ledger.words import Words
@@ -30,8 +31,8 @@ class Asked:
     """A turn that the ledger has."""
 
     seq: int
-    before: Trip | None
-    """The trip that it was said of. None where an earlier call recorded it."""
+    before: Trip
+    """The trip that it was said of."""
 
 
 class Revisions:
@@ -49,7 +50,9 @@ class Revisions:
             if known := await self._queries.words(trip, key):
                 if not keys.is_same(known[1], turn):
                     raise keys.KeyConflict(f"the key belongs to another turn of trip {trip}")
-                return Asked(known[0], None)
+                return Asked(
+                    known[0], as_trip(await standing_at(self._queries, trip, known[0] - 1))
+                )
             _require_revisable(s)
             read = await self._read(turn, s)
             if isinstance(read, Unclear):
@@ -61,12 +64,12 @@ class Revisions:
             if receipt.is_new:
                 return Asked(receipt.seq, as_trip(s))
 
-    async def outcome(self, trip: Trip, seq: int, before: Trip) -> Revised:
-        """Of the turn at that seq, as far as it has got."""
+    async def outcome(self, trip: Trip, asked: Asked) -> Revised:
+        """Of the turn, as far as it has got."""
         told: dict[str, object] = {"applied": False, "difference": None}
-        async for event in self._queries.history(trip.id, seq):
+        async for event in self._queries.history(trip.id, asked.seq):
             if event.type == "trip_held":
-                told = {"applied": True, "difference": Difference.between(before, trip)}
+                told = {"applied": True, "difference": Difference.between(asked.before, trip)}
             elif isinstance(body := event.body, events.ChangeDropped):
                 told |= {"why_not": body.why_not, "failure": body.failure}
             elif not isinstance(body, events.TripInfeasible | events.TripFailed):

@@ -3,7 +3,7 @@
 import datetime as dt
 import json
 import uuid
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
@@ -121,17 +121,23 @@ async def assert_projections_add_up(pool):
         capacity = await db.fetch("SELECT * FROM wayhold.capacity WHERE taken <> 0")
         trips = await db.fetch("SELECT id, outlay, flagged, undoing FROM wayhold.trips")
     outlay, flagged, undoing, taken = Counter(), Counter(), Counter(), Counter()
+    shares = defaultdict(lambda: {True: [0], False: [0]})
     for r in rows:
-        progress, state = json.loads(r["progress"]), r["state"]
+        progress, state, left = json.loads(r["progress"]), r["state"], r["part"] == "left"
         live = state not in ("cancelled", "rejected", "expired", "released")
+        replaced = r["exit_fee"] is not None and not progress.get("forfeited")
         if state == "cancelled":
-            outlay[r["trip"]] += r["amount"] - progress["refunded"]["minor"]
-        elif state in ("confirming", "confirmed", "cancelling") or r["wanted"]:
-            outlay[r["trip"]] += r["amount"]
+            out = r["amount"] - progress["refunded"]["minor"]
+            outlay[r["trip"]] += progress["fee"]["minor"] if replaced else out
+        elif state in ("confirming", "confirmed", "cancelling") or (r["wanted"] and not left):
+            outlay[r["trip"]] += r["exit_fee"] if replaced else r["amount"]
         flagged[r["trip"]] += bool(progress.get("concern"))
         undoing[r["trip"]] += live and not (r["wanted"] or progress.get("forfeited"))
         for night in range(r["nights"] * (live and r["counted"])):
-            taken[r["allotment"], r["date"] + dt.timedelta(night)] += r["units"]
+            key = r["trip"], r["allotment"], r["date"] + dt.timedelta(night)
+            shares[key][left].append(r["units"])
+    for (_, *key), units in shares.items():
+        taken[tuple(key)] += max(sum(units[False]), *units[True])
     for id, *kept in trips:
         assert kept == [outlay[id], flagged[id], undoing[id]]
     assert {(allotment, date): units for allotment, date, units in capacity} == taken

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from temporalio import workflow
-from temporalio.exceptions import ActivityError, ChildWorkflowError, is_cancelled_exception
+from temporalio.exceptions import ActivityError, FailureError, is_cancelled_exception
 
 from wayhold.activities.messages import Duty, Failure, Task
 from wayhold.activities.signatures import (
@@ -53,7 +53,7 @@ class TripWorkflow:
             if await bargain(trip, duty):
                 return
             reason = f"no agreement after {duty.max_rounds} rounds: the history shows each refusal"
-        except (ActivityError, ChildWorkflowError) as error:
+        except FailureError as error:  # A local activity's is not wrapped in an ActivityError.
             # Stopping a workflow is no command to the trip: the sweep will start another run.
             if is_cancelled_exception(error):
                 raise

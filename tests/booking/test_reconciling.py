@@ -1,7 +1,7 @@
 from contextlib import aclosing
 
 from tests.booking.scene import LARK
-from tests.standin.wares import PARTY, QUERY, usd
+from tests.standin.wares import PARTY, QUERY
 from wayhold.suppliers.trial import Trial, item_for
 
 
@@ -37,13 +37,9 @@ async def test_a_second_purchase_under_one_key_and_a_cancellation_are_both_found
         await supplier.cancel(order.model_copy(update={"key": museum.reservation}))
     await scene.operator.reconcile()
     cases = await scene.operator.attention()
-    assert {(case.concern, case.key) for case in cases} == {
-        ("stray", room.reservation),
-        ("cancelled_by_supplier", museum.reservation),
-    }
-    now = await scene.client.trip(trip.id)
-    assert (now.status, now.total) == ("needs_attention", usd(500))
-    assert [item.name for item in now.items if item.state == "cancelled"] == [museum.name]
+    assert [(case.concern, case.key) for case in cases] == [("stray", room.reservation)]
+    repair = await scene.until(trip, "held", version=2)
+    assert [item.name for item in repair.dropped if item.state == "cancelled"] == [museum.name]
 
 
 async def test_a_trip_that_no_worker_moves_is_listed(stage):

@@ -7,6 +7,7 @@ import pytest
 from tests.ledger.desk import item, usd
 from tests.ledger.till import Till
 from wayhold.ledger import agenda, events, quoting
+from wayhold.ledger.showing import as_trip
 from wayhold.trips.booking import Call, Found
 from wayhold.trips.offers import Cancellation
 
@@ -72,4 +73,4 @@ async def test_what_has_begun_is_not_cancelled(till):
     quote = quoting.cancel_quote(s.model_copy(update={"now": s.begins(r)}))
     assert (quote.lines, len(quote.begun)) == ((), 2)
     assert await till.desk.cancel(quote) is None
-    assert (await till.standing()).as_trip().spending.paid == usd(40)
+    assert as_trip(await till.standing()).spending.paid == usd(40)

@@ -124,7 +124,7 @@ async def test_an_outside_offer_must_be_on_the_trips_notepad(shop):
     trip, meal = await shop.open(), await shop.meal(10)
     invented = meal.model_copy(update={"supplier": "acme"})
     assert isinstance(await trip.reserve(item(invented)), OfferChanged)
-    await Notes(shop.pool).write(trip.id, "acme", [invented])
+    await Notes(shop.pool).write(trip.id, "acme", invented, [invented])
     cheaper = invented.model_copy(update={"price": usd(9)})
     assert isinstance(await trip.reserve(item(cheaper)), OfferChanged)
     (made,) = (await trip.reserve(item(invented))).reservations

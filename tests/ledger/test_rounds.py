@@ -89,12 +89,13 @@ async def test_a_trip_is_held_with_exactly_what_was_checked(shop):
     assert await trip.reserve(item(await shop.meal(1), day=2)) == no.Fenced(round=1, status="held")
 
 
-async def test_a_failed_trip_gives_everything_back(shop):
+@pytest.mark.parametrize(("undoes", "kept"), [(True, 0), (False, 60)])
+async def test_a_failed_trip_keeps_what_it_has_unless_that_is_of_no_use(shop, undoes, kept):
     trip, room = await shop.open(), await shop.stay(60, capacity=1)
     await trip.reserve(item(room))
-    await trip.round.settle(TripFailed(reason="test"))
-    assert (await trip.reservations(), await trip.set_aside()) == ((), usd(0))
-    assert isinstance(await (await shop.open()).reserve(item(room)), Reserved)
+    await trip.round.settle(TripFailed(reason="test", undoes=undoes))
+    assert await trip.set_aside() == usd(kept)
+    assert isinstance(await (await shop.open()).reserve(item(room)), Reserved) == undoes
 
 
 async def test_running_out_of_retries_is_busy_and_never_sold_out(shop, monkeypatch):

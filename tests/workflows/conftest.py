@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from tests.town import visit
-from wayhold.activities import bargaining
+from wayhold.activities import choosing
 
 
 @pytest.fixture
@@ -43,5 +43,5 @@ class Gap:
 
 @pytest.fixture
 def gap(monkeypatch):
-    monkeypatch.setattr(bargaining, "solve", gap := Gap(bargaining.solve))
+    monkeypatch.setattr(choosing, "solve", gap := Gap(choosing.solve))
     return gap

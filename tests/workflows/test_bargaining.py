@@ -7,7 +7,7 @@ from temporalio.worker import Replayer
 
 from tests.ledger.chain import assert_chained
 from tests.town import assert_nothing_twice_or_dangling, request, visit, write_inventory
-from wayhold.activities import bargaining, retries
+from wayhold.activities import bargaining, choosing, retries
 from wayhold.inventory.catalogue import Catalogue
 from wayhold.ledger.commands import Ledger
 from wayhold.ledger.events import TripFailed, TripHeld
@@ -156,6 +156,7 @@ async def test_running_out_of_rounds_is_failed_and_not_infeasible(
         trip = await town.client.wait(slow.id)
         assert (trip.status, trip.why_not) == ("failed", None)
         assert "rounds" in trip.failure
+        assert (await town.client.resume(trip.id)).status == "held"
         await assert_nothing_twice_or_dangling(town.pool)
 
 
@@ -181,7 +182,7 @@ async def test_the_checker_stops_a_wrong_plan_from_being_held(town, tmp_path, mo
     assert (trip.status, trip.rounds, trip.total) == ("held", 2, usd(760))
 
 
-@pytest.mark.parametrize("step", [(bargaining, "solve"), (bargaining.day_planner, "plan_day")])
+@pytest.mark.parametrize("step", [(choosing, "solve"), (bargaining.day_planner, "plan_day")])
 async def test_a_bug_fails_the_trip_and_keeps_its_details_out(town, tmp_path, monkeypatch, step):
     await town.client.import_inventory(write_inventory(tmp_path))
 
@@ -228,7 +229,7 @@ async def test_a_room_that_a_rival_has_only_reserved_makes_no_trip_infeasible(
         if seen.rounds > 1:
             break
     held = TripHeld(reservations=[made.id], total=night.price, proven=True)
-    await rival.settle(held if rival_ends == "held" else TripFailed(reason="test"))
+    await rival.settle(held if rival_ends == "held" else TripFailed(reason="test", undoes=True))
     assert (await town.client.wait(trip.id)).status == status
 
 

@@ -88,7 +88,7 @@ async def test_a_batch_answers_every_line_in_order_and_loses_none_to_a_bad_one(t
         b"[" * 100_000,
         b"[1]",
         b"{}",
-        json.dumps({"query": TEXT, "then": ["make it 4 people"]}).encode(),
+        json.dumps({"query": TEXT, "then": ["make it 4 people", 7]}).encode(),
         json.dumps({"request": {"origin": "Denver"}}).encode(),
         json.dumps({"query": f"{TEXT}, budget $10"}).encode(),
         b'{"request": %s}' % request().model_dump_json().encode(),
