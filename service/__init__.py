@@ -2,12 +2,29 @@
 
 from wayhold.inventory.errors import BadInventory
 from wayhold.inventory.report import ImportReport, Progress
+from wayhold.ledger.audit.report import AuditReport, Flaw, Unreadable
+from wayhold.ledger.audit.seals import Seal, TripHead
 from wayhold.ledger.controls import SpendingControls
 from wayhold.ledger.events import Event
 from wayhold.ledger.narration import narrate
+from wayhold.ledger.records.answers import (
+    BadQuery,
+    BrokenChain,
+    Comparison,
+    Entry,
+    FeedEntry,
+    HistoryFilter,
+    Movement,
+    Passage,
+    Past,
+    Provenance,
+    Rebuilt,
+    Repair,
+)
 from wayhold.ledger.schema import SchemaMismatch
 from wayhold.ledger.transactions import UnknownTrip
 from wayhold.service.approvals import Incomplete, QuoteChanged, Refused
+from wayhold.service.auditing import verify_export
 from wayhold.service.client import Wayhold
 from wayhold.service.disrupting import BadReport, Reported
 from wayhold.service.keys import KeyConflict
@@ -24,30 +41,45 @@ from wayhold.trips.travellers import Party, Traveller
 from wayhold.trips.trip import Status, Summary, Trip
 
 __all__ = [
+    "AuditReport",
     "BadInventory",
+    "BadQuery",
     "BadReport",
     "BadRuling",
+    "BrokenChain",
     "CancelQuote",
     "Case",
+    "Comparison",
     "Difference",
     "Disruption",
+    "Entry",
     "Event",
+    "FeedEntry",
     "Finding",
+    "Flaw",
+    "HistoryFilter",
     "ImportReport",
     "Incomplete",
     "KeyConflict",
     "Money",
+    "Movement",
     "Objective",
     "Party",
+    "Passage",
+    "Past",
     "Progress",
+    "Provenance",
     "Quote",
     "QuoteChanged",
+    "Rebuilt",
     "Refused",
+    "Repair",
     "Reported",
     "Request",
     "Revised",
     "Ruling",
     "SchemaMismatch",
+    "Seal",
     "Settings",
     "SettingsError",
     "SpendingControls",
@@ -56,11 +88,14 @@ __all__ = [
     "SupplierSettings",
     "Traveller",
     "Trip",
+    "TripHead",
     "Unavailable",
     "Unclear",
     "Understood",
     "UnknownTrip",
+    "Unreadable",
     "Wayhold",
     "migrate",
     "narrate",
+    "verify_export",
 ]

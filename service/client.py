@@ -21,8 +21,10 @@ from wayhold.ledger.standing import Standing
 from wayhold.ledger.words import Words
 from wayhold.service import approvals, keys
 from wayhold.service.approvals import Approvals
+from wayhold.service.auditing import Auditor
 from wayhold.service.disrupting import DisruptionDesk
 from wayhold.service.operating import Operator
+from wayhold.service.records import Records
 from wayhold.service.revising import Revisions, StillPlanning
 from wayhold.service.servers import Notify, Servers, Unavailable
 from wayhold.service.settings import Settings
@@ -47,6 +49,8 @@ class Wayhold:
         self, servers: Servers, settings: Settings, actor: str, notify: Notify | None
     ) -> None:
         self.operator = Operator(servers, settings, actor)
+        self.audit = Auditor(servers)
+        self.records = Records(servers)
         self.disruptions = DisruptionDesk(servers, actor)
         self._servers = servers
         self._settings = settings

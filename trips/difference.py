@@ -40,7 +40,7 @@ class Difference(Value):
 
     @classmethod
     def between(cls, old: Trip, new: Trip) -> "Difference":
-        was, now = list(_asked(old.request)), list(_asked(new.request))
+        was, now = list(asked_for(old.request)), list(asked_for(new.request))
         before, after = _by_slot(old), _by_slot(new)
         swaps = [
             swap
@@ -76,7 +76,8 @@ def _terms(item: TripItem) -> tuple[object, ...]:
     return item.price, item.units, item.nights or item.starts
 
 
-def _asked(request: Request) -> Iterator[str]:
+def asked_for(request: Request) -> Iterator[str]:
+    """Each part of the request, as a phrase."""
     where = request.destination
     yield f"from {request.origin}"
     if isinstance(where, Region):

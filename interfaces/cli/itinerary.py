@@ -139,6 +139,8 @@ def _totals(trip: Trip) -> Iterator[str]:
         else:
             yield f"Trip {trip.id} is held, as version {trip.version}."
         bought = "Part of it is bought" if trip.spending.paid.minor else "Nothing is bought"
+        if trip.fallback:
+            bought = "Nothing has been cancelled"
         until = f" by {wording.moment(trip.deadline)}" if trip.deadline else ""
         yield f"{bought}. To book it, run `wayhold confirm {trip.id}`{until}."
     else:

@@ -17,10 +17,23 @@ from wayhold.service.stack.errors import StackError
 
 BAD_INPUT = (
     *(service.BadInventory, service.SettingsError, service.UnknownTrip),
-    *(service.BadReport, service.BadRuling, service.Incomplete),
+    *(
+        service.BadReport,
+        service.BadRuling,
+        service.Incomplete,
+        service.BadQuery,
+        service.Unreadable,
+    ),
     *(FileNotFoundError, IsADirectoryError, NotADirectoryError, UnicodeDecodeError),
 )
-FAILURES = (OSError, PostgresError, service.Refused, service.SchemaMismatch, StackError)
+FAILURES = (
+    OSError,
+    PostgresError,
+    service.Refused,
+    service.BrokenChain,
+    service.SchemaMismatch,
+    StackError,
+)
 
 
 def run(args: Namespace) -> Exit:

@@ -117,7 +117,7 @@ async def test_cancelling_the_trip_during_a_change_shows_and_undoes_both_version
     cancelled = await scene.cancel(trip)
     assert (cancelled.status, cancelled.spending.fees) == ("cancelled", usd(120))
     books = await scene.standin.books()
-    assert not (books.standing or books.live_holds)
+    assert not [*books.standing, *books.live_holds]
 
 
 async def test_another_party_is_booked_anew_under_its_own_names(stage):

@@ -56,7 +56,7 @@ async def test_a_failed_trip_keeps_its_finished_days_and_resume_redoes_only_the_
 
         desk_trip = await scene.client.trip(desk.trip)
         await eventually(others_are_done)
-        crash()
+        raise ZeroDivisionError
 
     with bug(day_planner, "plan_day", all_but_day_three):
         failed = await scene.client.plan(request())
