@@ -1,5 +1,6 @@
 """What every ledger that a test leaves behind must pass."""
 
+from wayhold.ledger.audit.live import verify_ledger
 from wayhold.ledger.queries import Queries
 from wayhold.ledger.replay.past import standing_at
 
@@ -15,4 +16,6 @@ async def assert_replays_as_it_stands(pool):
 
 
 async def assert_ledger_verifies(pool):
+    report = await verify_ledger(pool)
+    assert report.ok, "\n".join(map(str, report.flaws))
     await assert_replays_as_it_stands(pool)

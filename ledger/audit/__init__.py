@@ -1,0 +1,1 @@
+"""Checks a ledger, or an export of it, without trusting the database's routines."""
