@@ -86,7 +86,7 @@ class Bargaining:
             rerun=goals.rerun,
             undo=goals.undo,
             keep=tuple(id for id in keep if id in goals.keep),
-            carries=s.fallback is not None,
+            carries=bool(s.left) or any(r.id not in goals.keep for r in s.inherited),
         )
 
     @activity.defn(name=steps.ROLL_BACK.name)

@@ -65,7 +65,7 @@ class Assignment(Value):
     undo: tuple[int, ...] = ()
     keep: tuple[UUID, ...] = ()
     carries: bool = False
-    """The version is a change, which takes items over from the one that stands."""
+    """The version is a change, which doesn't simply keep all of the one that stands."""
 
 
 class DayReport(Value):

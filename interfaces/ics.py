@@ -13,11 +13,12 @@ from wayhold.trips.trip import Trip
 
 def calendar(trip: Trip) -> bytes:
     """Times are written in UTC, which every calendar shows on its reader's own clock."""
-    zones = {city.name: ZoneInfo(city.timezone) for city in trip.cities}
+    zones = {city: ZoneInfo(zone) for city, zone in trip.zones.items()}
     file = icalendar.Calendar()
     file.add("prodid", "-//Wayhold//Wayhold//EN")
     file.add("version", "2.0")
-    for item in trip.items:
+    # What a waiting change leaves out still stands, and what has gone must leave the calendar.
+    for item in (*trip.items, *(trip.fallback.left if trip.fallback else ()), *trip.dropped):
         arrives = item.offer.to if isinstance(item.offer, Leg) else item.city
         event = icalendar.Event()
         event.add("uid", str(item.reservation))
@@ -27,7 +28,8 @@ def calendar(trip: Trip) -> bytes:
         event.add("summary", wording.plain(f"{wording.label(item)}: {item.name}"))
         event.add("location", wording.plain(item.city))
         event.add("description", wording.plain(f"{wording.details(item)}. {item.price}"))
-        event.add("status", _status(item.state))
+        gone = item.disrupted or item in trip.dropped
+        event.add("status", "CANCELLED" if gone else _status(item.state))
         file.add_component(event)
     return bytes(file.to_ical())
 

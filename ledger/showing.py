@@ -44,6 +44,7 @@ def as_trip(s: Standing) -> Trip:
         total=s.sum(breakdown.values()),
         breakdown=breakdown,
         cities=s.cities,
+        zones=s.zones,
         unmet=s.words.unmet if s.words else erased,
         approved=s.approved,
         deadline=s.deadline,

@@ -5,7 +5,7 @@ from wayhold.ledger.commands import Ledger
 from wayhold.ledger.queries import Queries
 from wayhold.ledger.standing import Standing
 from wayhold.trips.money import Money
-from wayhold.trips.quotes import CancelQuote, Quote
+from wayhold.trips.quotes import CancelQuote, Quote, figures_of
 from wayhold.trips.refusals import Fenced
 from wayhold.trips.reservations import BOUGHT
 from wayhold.trips.travellers import Party
@@ -85,6 +85,10 @@ class Approvals:
                 break
             if not isinstance(refusal, Fenced):
                 raise Refused(str(refusal))
+        if figures_of(quoted)[0] > s.version:
+            raise QuoteChanged(
+                f"that change to trip {trip} has been dropped, and version {s.version} stands"
+            )
         if party and party != await self._queries.party(trip):
             raise Refused(f"trip {trip} is already approved, with other travellers' details")
 

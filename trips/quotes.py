@@ -63,14 +63,18 @@ class Quote(Value):
 
     def is_within(self, id: str) -> bool:
         """Whether agreeing to that quote agrees to this. Anything dearer is a new version."""
-        loss = re.fullmatch(r"v[0-9]+-([0-9]{1,20})-\w+", id)
-        return bool(
-            loss and self.worst_case_loss.minor <= int(loss[1]) and id == self._id(int(loss[1]))
-        )
+        _, loss = figures_of(id)
+        return self.worst_case_loss.minor <= loss and id == self._id(loss)
 
     def _id(self, loss: int) -> str:
         shown = f"{self.trip} {self.version} {loss} {len(self.strays)}"
         return f"v{self.version}-{loss}-{hashlib.sha256(shown.encode()).hexdigest()[:8]}"
+
+
+def figures_of(id: str) -> tuple[int, int]:
+    """The version and the worst-case loss that a quote's id states. Zeros for any other text."""
+    stated = re.fullmatch(r"v([0-9]{1,9})-([0-9]{1,20})-\w+", id)
+    return (int(stated[1]), int(stated[2])) if stated else (0, 0)
 
 
 class CancelQuote(Value):

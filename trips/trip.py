@@ -155,6 +155,8 @@ class Trip(Summary):
     days: tuple[Day, ...]
     """Empty for an infeasible trip. A failed one has the items that it had reserved."""
     cities: tuple[City, ...] = ()
+    zones: dict[str, str] = {}
+    """The time zone of each city that any version has had."""
     preferences: tuple[Preference, ...] = ()
     unmet: tuple[str, ...] = ()
     """Wishes that could not be applied, in the travellers' words."""

@@ -54,7 +54,7 @@ async def confirm(args: Namespace) -> Exit:
     print_trip(trip, args.format)
     if trip.status == Status.HELD:
         notice(f"The trip has changed, and needs a new approval: `wayhold confirm {trip.id}`.")
-    elif trip.setback and trip.setback.version >= changing > 0:
+    elif trip.version < changing:
         notice("The change could not be bought.")
         return Exit.FAILURE
     elif trip.approved and trip.status not in (Status.BOOKED, Status.COMPLETED):

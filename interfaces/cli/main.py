@@ -17,22 +17,13 @@ from wayhold.service.stack.errors import StackError
 
 BAD_INPUT = (
     *(service.BadInventory, service.SettingsError, service.UnknownTrip),
-    *(
-        service.BadReport,
-        service.BadRuling,
-        service.Incomplete,
-        service.BadQuery,
-        service.Unreadable,
-    ),
+    *(service.BadReport, service.BadRuling, service.Incomplete),
+    *(service.BadQuery, service.Unreadable),
     *(FileNotFoundError, IsADirectoryError, NotADirectoryError, UnicodeDecodeError),
 )
 FAILURES = (
-    OSError,
-    PostgresError,
-    service.Refused,
-    service.BrokenChain,
-    service.SchemaMismatch,
-    StackError,
+    *(OSError, PostgresError, StackError),
+    *(service.BrokenChain, service.Refused, service.SchemaMismatch),
 )
 
 

@@ -1,5 +1,6 @@
 """`wayhold revise` and `resume`."""
 
+import asyncio
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
@@ -7,6 +8,7 @@ from collections.abc import Iterator
 from wayhold.interfaces.cli import changes, itinerary
 from wayhold.interfaces.cli.output import (
     Exit,
+    carries_on,
     exit_for,
     notice,
     print_json,
@@ -28,6 +30,9 @@ async def revise(args: Namespace) -> Exit:
             trip = await client.revise(args.trip, turn, key=args.key, wait=not args.no_wait)
         except KeyConflict as conflict:
             trip = Unclear(questions=(str(conflict),))
+        except asyncio.CancelledError:
+            notice(f"The turn may be recorded already. {carries_on(args.trip)}")
+            raise
     if isinstance(trip, Unclear):
         return _unclear(trip, args)
     if args.format == "json":

@@ -2,6 +2,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
+from tests.audit.verdict import assert_ledger_verifies
 from tests.booking.scene import HERON, KITES, LARK, Scene, write_flights
 from tests.standin.adapter import register
 from tests.standin.control import running
@@ -29,6 +30,7 @@ async def stage(new_database, servers, tmp_path):
             hold_seconds=600,
             reply_seconds=10,
             worker=True,
+            audited=True,
             **settings,
         ):
             standin = await stack.enter_async_context(running(personality))
@@ -41,6 +43,8 @@ async def stage(new_database, servers, tmp_path):
             await town.client.import_inventory(write_flights(tmp_path))
             await town.client.operator.allow("acme")
             stack.push_async_callback(assert_projections_add_up, town.pool)
+            if audited:
+                stack.push_async_callback(assert_ledger_verifies, town.pool)
             if worker:
                 await stack.enter_async_context(town.worker())
             stack.push_async_callback(standin.calm)

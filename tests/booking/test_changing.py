@@ -73,10 +73,13 @@ async def test_a_change_that_is_not_approved_leaves_the_booking_as_it_was(stage,
     scene = await stage(approval_hours=(72 if outcome == "withdrawn" else 3 / 3600))
     trip = await scene.book()
     await scene.client.revise(trip.id, HOTEL)
+    quote = await scene.client.quote(trip.id)
     if outcome == "withdrawn":
         await scene.client.cancel(trip.id, change_only=True)
     now = await scene.until(trip, "booked")
     assert (now.version, now.items, now.setback.outcome) == (1, trip.items, outcome)
+    with pytest.raises(QuoteChanged, match="dropped"):
+        await scene.client.confirm(trip.id, quote)
     books = await scene.standin.until(lambda books: not books.live_holds)
     assert len(books.standing) == 2
 

@@ -43,7 +43,7 @@ async def test_a_second_purchase_under_one_key_and_a_cancellation_are_both_found
 
 
 async def test_a_trip_that_no_worker_moves_is_listed(stage):
-    scene = await stage(worker=False)
+    scene = await stage(worker=False, audited=False)
     trip = await scene.plan(wait=False)
     assert await scene.operator.attention() == []
     await scene.town.pool.execute(

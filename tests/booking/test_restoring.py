@@ -96,7 +96,7 @@ async def test_what_was_bought_since_the_backup_goes_to_an_operator(stage, datab
 async def test_a_trip_that_was_booked_since_the_backup_is_never_undone_unasked(
     stage, databases, servers
 ):
-    scene = await stage(stays=[LARK])
+    scene = await stage(stays=[LARK], audited=False)
     trip = await scene.plan()
     backup = await back_up(scene, databases)
     await scene.confirm(trip)

@@ -6,8 +6,9 @@ from asyncio import gather
 
 import pytest
 
+from tests.audit.verdict import assert_ledger_verifies
 from tests.standin.wares import usd
-from tests.town import START, assert_projections_add_up, request, write_inventory
+from tests.town import START, request, write_inventory
 from wayhold.activities import choosing, retries
 from wayhold.service import KeyConflict, Refused
 from wayhold.service.batch import plan_batch
@@ -19,7 +20,7 @@ async def client(town, tmp_path):
         write_inventory(tmp_path, ["Lark Inn,100,1", "Heron Hotel,150,"])
     )
     yield town.client
-    await assert_projections_add_up(town.pool)
+    await assert_ledger_verifies(town.pool)
 
 
 def plan(client, **wishes):
