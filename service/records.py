@@ -70,11 +70,11 @@ class Records:
     async def diff(
         self, trip: str, old: int | str | None = None, new: int | str | None = None
     ) -> Comparison:
-        """`new` defaults to the present version, and both to the latest and the one it came from."""
+        """With `old` alone, against the present one. With neither, the latest and its source."""
         return (await self._versions(trip)).compare(old, new)
 
     async def why(self, trip: str, item: str, *, day: int | None = None) -> Provenance:
-        """`item` is part of a name, the start of a reservation's id, or a booking reference."""
+        """`item` is part of a name, either end of a reservation's id, or a booking reference."""
         from wayhold.ledger.records.provenance import trace
 
         return trace(await self._story(trip), item, day)

@@ -1,4 +1,4 @@
-"""`wayhold show`, `list` and `history`."""
+"""`wayhold show` and `list`."""
 
 import sys
 from argparse import Namespace
@@ -6,12 +6,22 @@ from argparse import Namespace
 from wayhold.interfaces import travelplanner, wording
 from wayhold.interfaces.cli import itinerary
 from wayhold.interfaces.cli.output import Exit, notice, print_json, print_lines
-from wayhold.service import Wayhold, narrate
+from wayhold.service import Wayhold
 
 
 async def show(args: Namespace) -> Exit:
     async with Wayhold.connect(notify=notice) as client:
-        trip = await client.trip(args.trip)
+        if args.at is None and args.version is None:
+            trip = await client.trip(args.trip)
+        else:
+            from wayhold.interfaces.cli import past
+
+            then = await client.records.trip_at(args.trip, args.at, version=args.version)
+            trip = then.trip
+            if args.format == "text":
+                print_lines(past.lines(then))
+                return Exit.DONE
+            notice(past.heading(then))
     if args.format == "json":
         print_json(trip, indent=2)
     elif args.format == "travelplanner":
@@ -46,18 +56,4 @@ async def list_trips(args: Namespace) -> Exit:
         sys.stdout.buffer.write(b"]\n" if listed else b"[]\n")
     elif not listed:
         notice("No trips.")
-    return Exit.DONE
-
-
-async def history(args: Namespace) -> Exit:
-    async with Wayhold.connect(notify=notice) as client:
-        async for event in client.history(args.trip):
-            if args.format == "json":
-                print_json(event)
-                continue
-            cause = event.cause
-            steps = (("round", cause.round), ("day", cause.day))
-            where = " ".join(f"{name} {number}" for name, number in steps if number)
-            when = f"{event.time:%Y-%m-%d %H:%M:%S}Z"
-            print_lines([f"{event.seq:>3} {when} {where:<14} {event.actor:<14} {narrate(event)}"])
     return Exit.DONE

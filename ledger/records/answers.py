@@ -1,4 +1,4 @@
-"""What the records are asked, and what they answer. Every command loads this, so it has no logic."""
+"""What the records are asked, and what they answer. Every command loads this."""
 
 import datetime as dt
 from decimal import Decimal
@@ -38,7 +38,7 @@ class HistoryFilter(Value):
     day: PositiveInt | None = None
     version: PositiveInt | None = None
     item: str | None = None
-    """Part of a name, the start of a reservation's id, or a booking reference."""
+    """Part of a name, the start or end of a reservation's id, or a booking reference."""
     since: When | None = None
     until: When | None = None
     limit: PositiveInt | None = None
@@ -81,6 +81,10 @@ class Passage(Value):
     entries: tuple[Entry, ...]
     summary: str
     details: tuple[str, ...]
+
+    @classmethod
+    def of(cls, entry: Entry) -> "Passage":
+        return cls(entries=(entry,), summary=entry.summary, details=entry.details)
 
 
 class Past(Value):

@@ -123,8 +123,7 @@ def passages(told: Iterable[Entry]) -> Iterator[Passage]:
         if deed and len(run) > 1 and (answers := [e for e in run if "said" in e.event.payload]):
             yield _folded(run, answers)
             continue
-        for entry in sorted(run, key=lambda entry: entry.days) if of_days else run:
-            yield Passage(entries=(entry,), summary=entry.summary, details=entry.details)
+        yield from map(Passage.of, sorted(run, key=lambda entry: entry.days) if of_days else run)
 
 
 def _folded(run: Sequence[Entry], answers: Sequence[Entry]) -> Passage:

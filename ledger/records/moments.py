@@ -11,7 +11,8 @@ from wayhold.ledger.records.answers import BadQuery, When
 TICK = dt.timedelta(microseconds=1)
 _TIME = re.compile(
     r"""(?P<date>\d{4}-\d\d-\d\d)
-    (?: [T ]+ (?P<hour>\d\d?) : (?P<minute>\d\d) (?: : (?P<second>\d\d) (?: [.,](?P<part>\d+) )? )? )?
+    (?: [T ]+ (?P<hour>\d\d?) : (?P<minute>\d\d)
+        (?: : (?P<second>\d\d) (?: [.,] (?P<part>\d+) )? )? )?
     \ * (?: Z | UTC | GMT | (?P<offset>[+-]\d\d(?::?\d\d)?) )?""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )

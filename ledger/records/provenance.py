@@ -112,21 +112,22 @@ def _links(story: Story, choice: Choice, earlier: list[Choice]) -> Iterator[Said
         yield other.went, "replaces", f"{other.mention().name}, {_fate(story, other)}"
     for refusal in choice.refusals:
         if not any(refusal is other.went for other in earlier):
-            yield refusal, "refused", narrate(refusal.event, refusal.body)
+            yield refusal, "refused", _said(choice, refusal)
     where = f"day {made.about[choice].day} in round {made.round}, for version {made.event.version}"
     for scene in choice.scenes:
-        price = scene.about[choice].price
-        match body := scene.body:
+        price, id = scene.about[choice].price, scene.about[choice].reservation
+        match scene.body:
             case events.GoalsSet():
                 yield scene, "proposed", f"the Coordinator's goal for {where}"
             case events.DayReserved():
                 own = f", as the day's own substitute on {where}" * (scene is made)
                 yield scene, "reserved", f"at {price}{own}"
+            case events.TripApproved(exit_fees=fees) if id and (fee := fees.get(id)):
+                yield scene, "approved", f"cancelling it, at a fee of {fee}"
             case events.TripApproved(version=version, total=total):
                 yield scene, "approved", f"at {price}, in version {version} at {total}"
             case _ if role := _ROLES.get(scene.event.type):
-                name = f"{choice.item.offer.name}: "
-                yield scene, role, narrate(scene.event, body).removeprefix(name)
+                yield scene, role, _said(choice, scene)
             case events.ItemsCarried() | events.Releasing():
                 yield scene, "dropped", _departure(story, choice, scene)
     yield from _checked(story, choice)
@@ -137,21 +138,23 @@ def _links(story: Story, choice: Choice, earlier: list[Choice]) -> Iterator[Said
 
 
 def _checked(story: Story, choice: Choice) -> Iterator[Said]:
-    for scene in story.scenes if choice.holding else ():
-        if isinstance(body := scene.body, events.TripHeld) and choice.holding:  # noqa: SIM102
-            if choice.holding.id in body.reservations:
-                items = count(len(body.reservations), "item")
-                valid = f"version {scene.event.version} is valid: {items} at {body.total}"
-                yield scene, "checked", valid
-                return
+    for scene, held in story.held_with(choice)[:1]:
+        items = count(len(held.reservations), "item")
+        yield scene, "checked", f"version {scene.event.version} is valid: {items} at {held.total}"
 
 
 def _fate(story: Story, choice: Choice) -> str:
     assert choice.went
     if isinstance(choice.went.body, events.ItemsCarried | events.Releasing):
         return _departure(story, choice, choice.went)
-    said = narrate(choice.went.event, choice.went.body)
-    return f"which went: {said.removeprefix(f'{choice.item.offer.name}: ')}"
+    how = "lost" if isinstance(choice.went.body, events.Step) else "refused"
+    return f"which was {how}: {_said(choice, choice.went)}"
+
+
+def _said(choice: Choice, scene: Scene) -> str:
+    """Without what a link's item and role already say."""
+    said = narrate(scene.event, scene.body)
+    return said.removeprefix(f"{choice.item.offer.name}: ").removeprefix("refused: ")
 
 
 def _departure(story: Story, choice: Choice, scene: Scene) -> str:

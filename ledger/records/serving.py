@@ -13,11 +13,8 @@ from wayhold.trips.rules.rule import Counted, Filter, Wish
 
 def served(story: Story, choice: Choice) -> Iterator[str]:
     """By the latest request under which the trip had it."""
-    scene = choice.made
-    for later in story.scenes[scene.seq :] if choice.holding else ():
-        held = later.body.reservations if isinstance(later.body, events.TripHeld) else ()
-        scene = later if choice.holding and choice.holding.id in held else scene
-    request, item = scene.request, choice.item
+    held = story.held_with(choice)
+    request, item = (held[-1][0] if held else choice.made).request, choice.item
     if isinstance(item.offer, Leg):
         yield f"getting from {item.offer.city} to {item.offer.to}"
     for asked, firmness in ((request, ""), (request.if_possible, ", if possible")):

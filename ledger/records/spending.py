@@ -32,13 +32,14 @@ _FIGURES = """
         (p->'said'->'price'->>'minor')::bigint AS said, p->'said'->'price'->>'currency' AS said_in
     FROM unnest($1::text[]) WITH ORDINALITY t (trip, place), LATERAL (
         SELECT * FROM wayhold.events WHERE trip = t.trip AND time <= $2 AND type IN (
-            'day_reserved', 'trip_approved', 'supplier_called', 'supplier_answered', 'operator_resolved')
+            'day_reserved', 'trip_approved', 'supplier_called', 'supplier_answered',
+            'operator_resolved')
         ORDER BY seq) e,
     LATERAL (
         SELECT made || jsonb_build_object('reservation', made->'id')
         FROM jsonb_array_elements(payload->'reservations') made WHERE type = 'day_reserved'
         UNION ALL
-        SELECT payload || '{}' WHERE type <> 'day_reserved'  -- Decompressed once, not for each field.
+        SELECT payload || '{}' WHERE type <> 'day_reserved'  -- Unpacked once for all fields.
     ) parts (p)
     ORDER BY place, seq"""
 
@@ -76,7 +77,8 @@ class Spending:
         rows = await self._pool.fetch(
             """SELECT opened, id FROM wayhold.trips t
             WHERE (opened, id) > ($1, $2) AND updated >= $3 AND opened <= $4 AND (
-                SELECT true FROM wayhold.reservations WHERE trip = t.id AND state = ANY ($5) LIMIT 1)
+                SELECT true FROM wayhold.reservations
+                WHERE trip = t.id AND state = ANY ($5) LIMIT 1)
             ORDER BY opened, id LIMIT $6""",
             *(*(after or (EVER[0], "")), first, last, list(PAID), TRIPS),
         )

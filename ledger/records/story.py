@@ -17,7 +17,7 @@ from wayhold.trips.itinerary import Item
 from wayhold.trips.places import fold as folded
 from wayhold.trips.refusals import OfferRefused
 from wayhold.trips.request import Request
-from wayhold.trips.reservations import Part
+from wayhold.trips.reservations import PAID, Part
 
 SHORTEST_ID = 4
 
@@ -89,7 +89,7 @@ class Story:
         self._refusals: dict[int | None, list[Scene]] = {}
         state: TripState | None = None
         for event, when in zip(history, moments.stamps(history), strict=True):
-            body, before = event.body, state and state.request
+            body, before = event.body, state.request if state else None
             state = fold(state, event, body)
             # Holds are taken in a round, though not in its name.
             round = event.cause.round or (state.round if state.open_round else None)
@@ -102,6 +102,14 @@ class Story:
     def scene(self, seq: int) -> Scene:
         return self.scenes[seq - 1]
 
+    def held_with(self, choice: Choice) -> list[tuple[Scene, events.TripHeld]]:
+        id = choice.holding and choice.holding.id
+        return [
+            (scene, scene.body)
+            for scene in self.scenes
+            if isinstance(scene.body, events.TripHeld) and id in scene.body.reservations
+        ]
+
     def named(self, text: str, *, closest: bool = False) -> list[Choice]:
         """`closest` prefers an id or a reference to a name, and a whole name to a part of one."""
         asked, name = text.strip().casefold(), folded(text).casefold()
@@ -109,12 +117,12 @@ class Story:
         ranks: list[list[Choice]] = [[], [], [], []]
         for each in self.choices if asked else ():
             called = folded(each.item.offer.name).casefold()
-            starts = len(digits) >= SHORTEST_ID and each.holding and each.holding.id.hex
+            id = each.holding.id.hex if each.holding and len(digits) >= SHORTEST_ID else ""
             tests = (
                 asked in each.references,
                 name == called,
                 name in called,
-                starts and starts.startswith(digits),
+                id and (id.startswith(digits) or id.endswith(digits)),  # A trip's ids start alike.
             )
             if rank := next((rank for rank, met in enumerate(tests, 1) if met), 0):
                 ranks[rank - 1].append(each)
@@ -150,9 +158,10 @@ class Story:
             case events.ItemsCarried(left=left):
                 for id in left:
                     _concerns(scene, self._reserved[id], goes=True)
-            case events.TripApproved(items=items):
-                for holding in state.holdings if items else ():
-                    _concerns(scene, self._reserved[holding.id])
+            case events.TripApproved():
+                unbought = (r.id for r in state.holdings if r.state not in PAID)
+                for id in (*unbought, *body.exit_fees):
+                    _concerns(scene, self._reserved[id])
             case events.Step(progress=progress):
                 choice = self._reserved[body.reservation]
                 names = (progress.reference, progress.purchase, progress.code)

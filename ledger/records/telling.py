@@ -6,7 +6,7 @@ from wayhold.ledger import events
 from wayhold.ledger.narration import narrate
 from wayhold.ledger.records.answers import Mention
 from wayhold.ledger.records.story import Scene, Story
-from wayhold.trips.difference import _asked as asked_for
+from wayhold.trips.difference import asked_for as asked_for
 
 
 def summary(story: Story, scene: Scene) -> str:
@@ -17,18 +17,35 @@ def summary(story: Story, scene: Scene) -> str:
 def _why(story: Story, scene: Scene) -> str | None:
     match scene.body:
         case events.RolledBack():
-            for earlier in reversed(story.rounds[scene.round]):
-                if earlier.seq < scene.seq and isinstance(earlier.body, events.CheckFailed):
-                    return f"the check failed (event {earlier.seq})"
-                if earlier.seq < scene.seq and isinstance(earlier.body, events.GoalsSet):
-                    return f"the goals have changed (event {earlier.seq})"
-            return "the round found no valid trip"
+            return _rollback(story, scene)
         case events.TripReopened(after=after) if scene.event.actor == "ledger":
-            names = [mention.name for mention in scene.about.values()]
-            if isinstance(story.scene(after).body, events.Step):
-                return f"of what became of {names[0]} (event {after})"
-            return f"the version that stands again has changed meanwhile (event {after})"
+            return f"{_upset(story.scene(after).body)} (event {after})"
     return None
+
+
+def _rollback(story: Story, scene: Scene) -> str:
+    before = {s.event.type: s for s in story.rounds[scene.round] if s.seq < scene.seq}
+    if failed := before.get("check_failed"):
+        return f"the check failed (event {failed.seq})"
+    why = "the goals have changed" if "goals_set" in before else "the round found no valid trip"
+    for earlier in story.rounds.get((scene.round or 0) - 1, ()):
+        if isinstance(earlier.body, events.DayInfeasible):
+            return f"{why}: {earlier.body.refusal} (event {earlier.seq})"
+        if isinstance(earlier.body, events.CheckFailed) and earlier.body.violations:
+            return f"{why}: {earlier.body.violations[0].detail} (event {earlier.seq})"
+    return why
+
+
+def _upset(body: events.Body) -> str:
+    match body:
+        case events.ItemDisrupted(name=name):
+            return f"{name} was disrupted"
+        case events.ItemRestored(name=name):
+            return f"{name} is back"
+        case events.Step(name=name, progress=progress):
+            lost = f"was lost ({progress.loss})"
+            return f"{name} {lost if progress.loss else 'changed its price or terms'}"
+    return "the version that stands again has changed meanwhile"
 
 
 def details(scene: Scene, items: Iterable[Mention], *, narrowed: bool) -> Iterator[str]:

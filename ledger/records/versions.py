@@ -79,7 +79,8 @@ class Versions:
         trip = self._trip(last[number])
         if not (event := self._dropped.get(number)):
             return self._past(trip, last[number])
-        assert isinstance(body := event.body, ChangeDropped)
+        body = event.body
+        assert isinstance(body, ChangeDropped)
         status = _DROPPED_AS.get(body.outcome) or Status(body.outcome)
         if trip.status == Status.PLANNING:
             nothing = trip.total * 0
