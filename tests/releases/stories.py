@@ -3,6 +3,7 @@
 import datetime as dt
 
 import pytest
+from temporalio.client import WorkflowFailureError
 
 from tests.booking.scene import HERON, LARK, eventually
 from tests.releases.studio import FAR_AHEAD, LONG_AGO, bug
@@ -68,17 +69,22 @@ async def _interruptions(studio):
     await studio.confirm(await studio.client.resume(trip.id))
 
     for stop in ("terminate", "cancel"):
-        await _stopped(studio, stop)
+        trip = await _stopped(studio, stop, "hold", studio.open(f"workflow-{stop}", wait=False))
+    await _stopped(studio, "cancel", "confirm", studio.confirm(trip, wait=False))
+    await studio.cancel(await studio.client.trip("workflow-terminate"))
 
 
-async def _stopped(studio, stop):
+async def _stopped(studio, stop, call, command):
+    """Stops the workflow while the supplier has that call, and then resumes the trip."""
     delayed = (await studio.standin.books()).faults["delay_reply"]
-    await studio.standin.script("delay_reply", on="hold", offer=LARK.id)
-    trip = await studio.open(f"workflow-{stop}", wait=False)
+    await studio.standin.script("delay_reply", on=call, offer=LARK.id)
+    trip = await command
     await studio.standin.until(lambda books: books.faults["delay_reply"] > delayed)
-    await getattr(studio.town.workflow(trip), stop)()
+    await getattr(workflow := studio.town.workflow(trip), stop)()
+    with pytest.raises(WorkflowFailureError):
+        await workflow.result()
     await studio.standin.relent()
-    await studio.cancel(await studio.client.resume(trip.id))
+    return await studio.client.resume(trip.id)
 
 
 async def _news(studio):
