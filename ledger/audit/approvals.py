@@ -39,12 +39,11 @@ def covers(approval: events.TripApproved, t: TripState) -> bool:
 def covers_item(approval: events.TripApproved, r: Holding) -> bool:
     """What has been charged is a fact, whatever was shown."""
     item = r.item
-    return any(
-        substance(shown) == substance(item)
-        and (r.state == State.CONFIRMED or no_worse(item, shown))
-        for shown in [each for each in approval.items if each.date == item.date]
-        if shown.slot == item.slot
-    )
+    date, slot = item.date, item.slot
+    for shown in approval.items:
+        if shown.date == date and shown.slot is slot and substance(shown) == substance(item):
+            return r.state == State.CONFIRMED or no_worse(item, shown)
+    return False
 
 
 def covers_exits(approval: events.TripApproved, t: TripState) -> bool:
@@ -82,8 +81,10 @@ def check_exit_fees(
 
 
 def check_cancellation(t: TripState, past: Dossier, body: events.TripCancelled) -> None:
-    bought = [r for r in t.wanted.values() if r.state in BOUGHT and r.id not in body.keep]
+    keep, shown = set(body.keep), set(body.shown)
+    bought = [r for r in t.wanted.values() if r.state in BOUGHT and r.id not in keep]
     for r in bought:
-        require(r.id in body.shown, f"it cancels {r.item.offer.name} without showing its fee")
+        require(r.id in shown, f"it cancels {r.item.offer.name} without showing its fee")
     due = sum(past.least_fee(t, r) for r in bought)
-    require(due <= body.fees.minor, f"it shows fees of {body.fees}, and the terms come to more")
+    if body.fees.minor < due:
+        raise Broken(f"it shows fees of {body.fees}, and the terms come to more")

@@ -80,7 +80,7 @@ class _Reader:
             self._next_trip(trip)
         if self._stream and not self._stream.take(entry) and self._stream.flaw:
             self._found.add(self._stream.flaw)
-        elif place and not _follows(place, self._place):
+        elif place and not self._unmarked and not _follows(place, self._place):
             self._found.add(Flaw(line=number, why=_gap(place, self._place)))
         self._place, self._line = place, number
 
@@ -100,8 +100,11 @@ class _Reader:
         try:
             return Place.model_validate(mark)
         except ValidationError:
-            why = "its `export` field is malformed" if mark else _NO_EXPORT
-            self._unmarked = self._unmarked or Flaw(line=entry.line, why=why)
+            if mark is not None:
+                self._found.add(Flaw(line=entry.line, why="its `export` field is malformed"))
+            elif not self._unmarked:
+                # Told last, since the events may show something worse.
+                self._unmarked = Flaw(line=entry.line, why=_NO_EXPORT)
             return None
 
     def _next_trip(self, trip: str | None) -> None:

@@ -21,9 +21,12 @@ _TABLES = """
 
 @contextmanager
 def findings(seal: Seal | str | Path | None, only: str | None) -> Iterator["Findings"]:
-    with closing(sqlite3.connect("")) as scratch:
-        scratch.executescript(_TABLES)
-        yield Findings(scratch, seal, only)
+    try:
+        with closing(sqlite3.connect("")) as scratch:
+            scratch.executescript(_TABLES)
+            yield Findings(scratch, seal, only)
+    except sqlite3.OperationalError as error:
+        raise OSError(f"the audit can't keep its notes, so change TMPDIR: {error}") from error
 
 
 class Findings:

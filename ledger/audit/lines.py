@@ -10,7 +10,8 @@ from typing import Any, BinaryIO, NoReturn, TextIO
 from wayhold.ledger.audit.report import Broken
 
 LONGEST_LINE = 8 * 2**20
-"""Characters. The goals of a month's trip take a twentieth of this."""
+"""Characters."""
+_USUAL_LINE = 2**17
 _BLANK = "\ufeff \t\n"
 
 
@@ -68,6 +69,8 @@ def parse(document: str) -> dict[str, Any]:
     """With each object's keys in Postgres's order."""
     if len(document) > LONGEST_LINE:
         raise Broken(f"the line is longer than {LONGEST_LINE:,} characters")
+    if len(document) > _USUAL_LINE:
+        _order.cache_clear()  # It would otherwise fill with a forged file's huge keys.
     try:
         value = _decode(document)
     except RecursionError:

@@ -31,10 +31,11 @@ _PHASES = {
 
 
 def check_move(t: TripState, past: Dossier, event: Event, body: Body) -> None:
-    _check_fence(t, event, getattr(body, "after", None))
-    if hasattr(body, "released"):
-        said, due = list(body.released), _released(t, body)
-        require(said == due, f"it says that it released {len(said)}, not the {len(due)} it must")
+    _check_fence(t, event, vars(body).get("after"))
+    require(t.fallback or body.type != "change_dropped", "there is no change to drop")
+    if (said := vars(body).get("released")) is not None:
+        due = _released(t, body)
+        require(list(said) == due, f"it says that it released {len(said)}, not the {len(due)} due")
     if body.type == "day_reserved":
         limits.check_terms(t, event, body)
     elif body.type == "checkpoint":
@@ -86,7 +87,6 @@ def _check_change(t: TripState, past: Dossier, event: Event, body: Body) -> None
     elif body.type == "items_carried":
         approvals.check_exit_fees(t, past, body, (t.open_round or event).time)
     elif body.type == "change_dropped":
-        require(t.fallback, "there is no change to drop")
         if _falls_back_on_proposal(t, body):
             back = t.proposal, Status.HELD
             past.owes_reopening = past.last_deed > t.version.asked
@@ -110,7 +110,7 @@ def _phase_once_held(t: TripState) -> Status:
 
 
 def _released(t: TripState, body: Body) -> list[UUID]:
-    keep = getattr(body, "keep", ())
+    keep = set(vars(body).get("keep", ()))
     if body.type != "rolled_back":
         spared = (t.wanted[id] for id in keep if id in t.wanted)
         require(all(r.state in BOUGHT for r in spared), "it keeps something that is not bought")

@@ -17,7 +17,7 @@ Row: TypeAlias = dict[str, Any]
 
 
 def _trips(t: TripState) -> list[Row]:
-    outlays = t.outlays()
+    outlays = t.outlays
     modes = [r.item.offer.mode for r in t.holdings if isinstance(r.item.offer, Leg)]
     same = (
         *("id", "opened", "updated", "phase", "flagged", "undoing", "spoilt", "status", "fallback"),

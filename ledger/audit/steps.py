@@ -38,6 +38,9 @@ def check_step(t: TripState, past: Dossier, step: events.AnyStep) -> None:
         raise Broken(f"it is step {step.step} of a reservation that is at step {r.step}")
     require(step.name == r.item.offer.name, "it names another item than its reservation's")
     trail = past.trails[r.id]
+    if step.item:
+        _check_item(r, step, step.item)
+        trail.items.append(step.item)
     if step.type == "supplier_called":
         _check_call(t, r, trail, step)
     elif step.type == "supplier_answered":
@@ -49,9 +52,6 @@ def check_step(t: TripState, past: Dossier, step: events.AnyStep) -> None:
         _check_move(r, step, allowed and not undoes, f"a ruling of {step.ruling.finding}")
     else:
         _check_move(r, step, False, "a disruption")
-    if step.item:
-        _check_item(r, step, step.item)
-        trail.items.append(step.item)
     trail.was_called_off |= step.progress.disruption is not None
     past.owes_reopening = t.phase in _CHECKED and upsets(step, r)
 
@@ -115,8 +115,9 @@ def _check_answer(r: Holding, trail: Trail, step: events.SupplierAnswered) -> No
         due = State.CONFIRMED if bought else State.CANCELLED
         require(step.state == due, f"it doesn't record {step.name} as {found}")
     if bought and said and said.price and said.price.currency == r.item.offer.price.currency:
-        charged = price(step.item or r.item) == said.price.minor
-        require(charged, f"it doesn't record the {said.price} that was charged")
+        charged = said.price
+        if price(step.item or r.item) != charged.minor:
+            raise Broken(f"it doesn't record the {charged} that was charged")
     if step.state != r.state and found in (Found.CONFIRMED, Found.PENDING):
         owned_up = trail.was_sent or step.progress.unasked
         require(owned_up, f"{step.name} was bought with no intent, and it doesn't say so")

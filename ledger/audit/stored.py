@@ -20,9 +20,11 @@ Snapshot: TypeAlias = "asyncpg.pool.PoolConnectionProxy[asyncpg.Record]"
 PAGE = 500
 WRITERS_SECONDS = 60
 _NEVER = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
-_UTC = """AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"'"""
+# Without the condition, a year BC would be written just like its twin.
+_TIME = """CASE WHEN time >= 'epoch'
+    THEN to_char(time AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.US"Z"') END"""
 _EVENTS = f"""
-    SELECT trip, seq, key, to_char(time {_UTC}), type, actor, cause, schema, payload, version,
+    SELECT trip, seq, key, {_TIME}, type, actor, cause, schema, payload, version,
         encode(previous, 'hex'), encode(hash, 'hex')"""
 _WRITERS = """
     SELECT virtualtransaction FROM pg_locks
@@ -139,7 +141,7 @@ async def _outwait_writers(pool: Pool) -> None:
 
 async def decisions_digest(db: Snapshot, last: int) -> str:
     digest = hashlib.sha256()
-    query = f"""SELECT number, to_char(time {_UTC}), actor, decision, reason
+    query = f"""SELECT number, {_TIME}, actor, decision, reason
         FROM wayhold.decisions WHERE number <= $1 ORDER BY number"""
     async for rows in pages(db, query, last):
         for row in rows:

@@ -123,10 +123,10 @@ def _check_link(t: TripState | None, past: Dossier, event: Event, time: object) 
     require(not t or t.updated <= event.time, "it is earlier than the event before it")
     require(event.key not in past.keys, "an earlier event has its key")
     require("type" not in event.payload, "its payload has a type of its own")
+    if past.owes_reopening and event.type != "trip_reopened":
+        raise Broken("the event before it spoilt the trip, which was not reopened")
     version = t.version.number if t else 1
     if event.type in ("trip_revised", "trip_reopened"):
         version = past.latest_version + 1
     if event.version != version:
         raise Broken(f"it is of version {event.version}, and the trip is at {version}")
-    if past.owes_reopening and event.type != "trip_reopened":
-        raise Broken("the event before it spoilt the trip, which was not reopened")

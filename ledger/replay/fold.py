@@ -51,7 +51,7 @@ def fold(t: TripState | None, event: Event, body: Body) -> TripState:
 
 def _apply(t: TripState, event: Event, body: Body) -> None:
     becomes = _BECOMES.get(event.type)
-    reserving.release(t, event.type, getattr(body, "released", ()))
+    reserving.release(t, event.type, vars(body).get("released", ()))
     match body:
         case events.DayReserved():
             reserving.reserve(t, event, body)

@@ -77,9 +77,11 @@ def recast(
     cast = [r for r in t.wanted.values() if r.part in parts]
     back = [r for r in cast if r.part == Part.LEFT and r.id not in left]
     for r in cast:
+        _count_out(t, r)
         fee = left.get(r.id)
         r.exit_fee = fee.minor if fee else None
         r.part = Part.LEFT if r.id in left else others
+        _count_in(t, r)
     t.claims = {claim: id for claim, id in t.claims.items() if id not in left}
     for r in back:
         _claim(t, r)
@@ -130,17 +132,22 @@ def _disclaim(t: TripState, r: Holding) -> None:
         del t.claims[claim]
 
 
+def _tally(t: TripState, r: Holding, sign: int) -> None:
+    outlay = sign * r.outlay
+    t.outlays[r.item.offer.kind if r.is_had else None] += outlay
+    t.spent += 0 if r.wanted else outlay
+
+
 def _count_out(t: TripState, r: Holding) -> None:
-    if not r.wanted:
-        t.spent -= r.outlay
+    _tally(t, r, -1)
 
 
 def _count_in(t: TripState, r: Holding) -> None:
+    _tally(t, r, 1)
     if r.wanted:
         t.wanted[r.id] = r
     else:
         t.wanted.pop(r.id, None)
-        t.spent += r.outlay
     if r.counted and r.state in ENDED:
         t.finite.pop(r.id, None)
     elif r.counted:

@@ -125,6 +125,8 @@ class TripState:
     """Kept apart, so that a step doesn't cost more for each reservation that is long gone."""
     spent: int = 0
     """The outlay of all the others."""
+    outlays: dict[Kind | None, int] = field(default_factory=lambda: dict.fromkeys((*Kind, None), 0))
+    """By kind, and under None the fees: what purchases that the version lacks still take."""
     claims: dict[str, UUID] = field(default_factory=dict)
     finite: dict[UUID, Holding] = field(default_factory=dict)
     """Those that take shared capacity."""
@@ -156,24 +158,14 @@ class TripState:
             return Status.NEEDS_ATTENTION
         return Status.CANCELLING if self.phase in _GIVEN_UP and self.undoing else self.phase
 
-    def outlays(self) -> dict[Kind | None, int]:
-        """By kind, and under None the fees: what purchases that the version lacks still take."""
-        sums: dict[Kind | None, int] = dict.fromkeys(Kind, 0)
-        sums[None] = self.spent
-        for each in self.wanted.values():
-            sums[None if each.part == Part.LEFT else each.item.offer.kind] += each.outlay
-        return sums
-
     def excesses(self) -> Iterator[tuple[Kind | None, int]]:
         """By how much it is over the budget, under None, and over each cap."""
-        request = self.request
-        if request.budget or request.caps:
-            sums = self.outlays()
-            if request.budget and (over := sum(sums.values()) - request.budget.minor) > 0:
-                yield None, over
-            for kind, cap in request.caps.items():
-                if sums[kind] > cap.minor:
-                    yield kind, sums[kind] - cap.minor
+        request, sums = self.request, self.outlays
+        if request.budget and (over := sum(sums.values()) - request.budget.minor) > 0:
+            yield None, over
+        for kind, cap in request.caps.items():
+            if sums[kind] > cap.minor:
+                yield kind, sums[kind] - cap.minor
 
     def shares(self) -> Counter[Night]:
         """The travellers use either what a change leaves out or what replaces it."""
