@@ -3,6 +3,7 @@
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 
 from wayhold.planning.solver.footing import Footing
 from wayhold.planning.solver.likeness import Likeness, identity
@@ -19,6 +20,8 @@ from wayhold.trips.rules.common_sense import OneItemASlot, OnItsTerms, TimeIsRea
 
 FEE_PARTS = 1000
 """Losing one of so many parts of all the fees at stake is as much change as losing an item."""
+FEE_PARTS_IN_A_FRAME = 100
+"""When the dates change, one of so many is as much as losing a leg, its time or a night."""
 _ON_TIME, _IN_ITS_SLOT = 2, 1
 
 
@@ -35,23 +38,34 @@ def stand(request: Request, notepad: Notepad, objective: Objective, footing: Foo
             lost.append(Pin(item, Claim.FORMER, _ON_TIME))
         if item.slot != Slot.STAY:
             lost.append(Pin(item, Claim.MOVED, _IN_ITS_SLOT))
-    likeness = Likeness([*footing.held, *footing.former], request) if before else None
+    likeness = Likeness.to([*footing.held, *footing.former], request) if before else None
     slots = {(pin.item.date, pin.item.slot) for pin in lost}
     each = 1 + _ON_TIME * len(slots) + (likeness.most if likeness else 0)
 
     price_first = before is not None and objective == Objective.CHEAPEST
+    frame, per_part, parts = 0, each, FEE_PARTS
+    if before and likeness and before.dates != request.dates and not price_first:
+        # Or the trip would go by air, or at dawn, only to be in time for a lunch that it has.
+        frame = each * (len(footing.keep) + 1)
+        likeness, per_part, parts = replace(likeness, frame=frame), frame, FEE_PARTS_IN_A_FRAME
     fees = {} if price_first else {item: fee.minor for item, fee in footing.at_stake.items()}
     total, fixed = max(1, sum(fees.values())), dict.fromkeys(footing.fixed)
     fits = {item: usable(item) for item in footing.held}
     held = [
         Pin(item, Claim.FIXED)
         if item in fixed
-        else Pin(item, Claim.KEPT, each * (1 - -fees.get(item, 0) * FEE_PARTS // total))
+        else Pin(item, Claim.KEPT, each + per_part * -(-fees.get(item, 0) * parts // total))
         for item in footing.held
         if fits[item]
     ]
+    pins = [
+        pin._replace(worth=pin.worth + frame)
+        if pin.item.slot == Slot.TRANSPORT and pin.claim in (Claim.KEPT, Claim.FORMER)
+        else pin
+        for pin in (*held, *lost)
+    ]
     return Standing(
-        pins=[*held, *lost],
+        pins=pins,
         closed={(item.date, item.slot) for item in fixed},
         footing=footing,
         likeness=likeness,
@@ -78,10 +92,13 @@ def _moved(request: Request, footing: Footing) -> list[Item]:
     before = footing.before
     if before is None:
         return []
-    if not (step := shift(before, request)):
-        party = request.travellers
-        return [item for item in footing.keep if item.units != item.offer.units(party)]
-    return [_later(item, step) for item in footing.keep]
+    ends = {before.start: request.start - before.start, before.end: request.end - before.end}
+    whole, party, moved = shift(before, request), request.travellers, []
+    for item in footing.keep:
+        step = ends.get(item.date, whole) if item.slot == Slot.TRANSPORT else whole
+        if step or item.units != item.offer.units(party):
+            moved.append(_later(item, step))
+    return moved
 
 
 def _later(item: Item, step: dt.timedelta) -> Item:

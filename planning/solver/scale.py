@@ -67,7 +67,11 @@ def weigh(stock: "Stock", cost: Ints, kept: int) -> Scale:
     if not standing.price_first:
         per_saved, ties = 2 * extent + 1, kept + 1
     if standing.steers or best:
-        lead = per_saved * (int(saved[stock.span[Kind.MEAL].start :].max(initial=0)) + 1)
+        outbid = int(saved[stock.span[Kind.MEAL].start :].max(initial=0)) + 1
+        # With vast prices, a vast gain in the objective may outweigh the slightest likeness.
+        room = (LARGEST_VALUE - extent) // (most_saved + outbid * len(fixed) + 1)
+        per_saved = max(1, min(per_saved, room))
+        lead = per_saved * outbid
     reach = extent + per_saved * most_saved + lead * len(fixed)
     if reach > LARGEST_VALUE:
         raise TooLarge("the offers' prices are too large to add up exactly")

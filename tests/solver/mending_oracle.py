@@ -96,7 +96,9 @@ class Mender(Oracle):
     def one(self, offer_id, date, slot, departs=None, check_in=False):
         (*counts, loss, ties), choices = super().one(offer_id, date, slot, departs, check_in)
         scales, (item, claim) = self.scales, self.standing.get(offer_id, (None, 0))
-        saved = scales.likeness(self.offers[offer_id])
+        offer = self.offers[offer_id]
+        saved = scales.likeness(offer) + scales.framing(offer) * KEPT
+        saved += (claim == FORMER and slot == Slot.TRANSPORT) * scales.frame * KEPT
         if item and (check_in or slot != Slot.STAY):
             saved += claim if claim <= FORMER else scales.weight(item) * KEPT
             loss -= (claim == FIXED) * FIXED
@@ -124,9 +126,13 @@ class Scales:
         before, party = footing.before, request.travellers
         self.price_first = bool(before) and objective == Objective.CHEAPEST
         self.had = [item.offer for item in (*footing.held, *footing.former) if before]
+        framed = before and before.dates != request.dates and not self.price_first
+        self.frame = len(footing.keep) + 1 if framed else 0
         former = list(footing.former)
         for item in footing.keep if before else ():
             step = shift(before, request)
+            if item.slot == Slot.TRANSPORT and item.date in (before.start, before.end):
+                step = (request.start if item.date == before.start else request.end) - item.date
             if step or item.units != item.offer.units(party):
                 times = {name: getattr(item, name) + step for name in ("date", "starts", "ends")}
                 former.append(item.model_copy(update=times))
@@ -147,7 +153,13 @@ class Scales:
 
     def weight(self, item):
         total = sum(map(self.fee, self.footing.held))
-        return 1 + (ceil(Fraction(1000 * self.fee(item), total or 1)) * (not self.price_first))
+        parts = ceil(Fraction((100 if self.frame else 1000) * self.fee(item), total or 1))
+        on_time = self.frame * (item.slot == Slot.TRANSPORT)
+        return 1 + on_time + parts * (self.frame or 1) * (not self.price_first)
+
+    def framing(self, offer):
+        same = offer.kind in (Kind.TRANSPORT, Kind.STAY)
+        return self.frame * (same and any(_is_like(offer, old) for old in self.had))
 
     def likeness(self, offer):
         same_city = offer.kind == Kind.STAY and any(offer.city == old.city for old in self.had)
@@ -156,11 +168,13 @@ class Scales:
     def rank(self, trip):
         held = [item for item in trip.items if item in self.footing.held]
         kept = sum(map(self.weight, held))
+        kept += sum(self.framing(item.offer) * item.nights for item in trip.items)
         like = sum(self.likeness(item.offer) * item.nights for item in trip.items)
         for item in set(trip.items) - set(held):
             again = [old for old in self.former if purchase(old) == purchase(item)]
             on_time = any(item.slot == Slot.STAY or old.starts == item.starts for old in again)
             like += bool(again) + on_time
+            kept += self.frame * (on_time and item.slot == Slot.TRANSPORT)
         preferences, worth, _ = merit(trip, self.notepad, self.objective)
         if self.objective == Objective.CHEAPEST:
             worth -= sum(self.fee(item) for item in self.footing.keep if item not in held)

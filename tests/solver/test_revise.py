@@ -127,6 +127,18 @@ def test_fewer_or_more_nights_are_at_the_same_hotel(town, end, nights):
     assert [(item.offer.name, item.nights) for item in stays] == [("Inn", n) for n in nights]
 
 
+@pytest.mark.parametrize("start", [3, 4])
+def test_other_dates_keep_the_way_of_travelling_and_its_hours_before_any_visit(start):
+    offers = notepad(*both_ways(HOME, "Avon", hours=9), INN, *DINERS)
+    trip = solved(ask(3, full_days=False), offers, BEST).itinerary
+    flights = [leg(HOME, "Avon", 200, 1, Mode.FLIGHT, departs=300)]
+    flights.append(leg("Avon", HOME, 200, 1, Mode.FLIGHT, departs=1400))
+    moved = revised(trip, adding(offers, *flights), start=may(start), end=may(2 * start - 1))
+    assert [(way, item.starts.time()) for item, way in moved.legs] == [
+        (way, item.starts.time()) for item, way in trip.legs
+    ]
+
+
 def test_a_region_keeps_its_city_when_nothing_else_can_stay():
     legs = [*both_ways(HOME, "Avon", mode=Mode.TAXI), *both_ways(HOME, "Bath", mode=Mode.TAXI)]
     offers = notepad(
