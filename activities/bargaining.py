@@ -171,7 +171,7 @@ class Bargaining:
                 await round.settle(outcome)
                 return True
         earliest = None if s.is_historical else min(s.now.date(), request.start)
-        footing = choosing.footing(s) if s.fallback else None
+        footing = choosing.footing(s) if s.fallback or s.spent.minor else None
         found = await asyncio.to_thread(explain, request, notepad, earliest, footing)
         if isinstance(found, WhyNot):
             found = await asyncio.to_thread(without_the_past, found, request, notepad, s.opened)

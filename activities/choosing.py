@@ -44,18 +44,30 @@ def choose(
 
 
 def keepable(s: Standing) -> list[Reservation]:
-    """The fallback's come first. An outside booking is only for the party that it names."""
-    party, settled = s.asked.request.travellers, _fixed(s)
+    """The fallback's come first."""
+    settled = _fixed(s)
     return [
         r
         for r in (*s.inherited, *s.own)
         if r in settled
-        or not (
-            r.progress.disruption
-            or (r.outside and r.travellers != party)
-            or (r.state not in BOUGHT and s.starts_by(r, s.now))
+        or (
+            _suits_the_party(s, r)
+            and not r.progress.disruption
+            and (r.state in BOUGHT or not s.starts_by(r, s.now))
         )
     ]
+
+
+def _suits_the_party(s: Standing, r: Reservation) -> bool:
+    """A purchase with room to spare is kept, unless booking it again for fewer saves money."""
+    party, item = s.asked.request.travellers, r.item
+    spare = item.units - item.offer.units(party)
+    if r.state not in BOUGHT:
+        # An outside supplier has been told how many are coming.
+        return not spare and not (r.outside and r.travellers != party)
+    if r.outside and r.travellers < party:
+        return False
+    return spare >= 0 and item.price * spare <= s.fee(r, s.now + HORIZON) * item.units
 
 
 def exit_fees(s: Standing) -> dict[UUID, Money | None]:
@@ -97,7 +109,7 @@ def dead_end(s: Standing, notepad: Notepad) -> Outcome | ChangeDropped | None:
     if notepad.silent:
         silent = listing(notepad.silent, "and")
         return ending(s, f"{silent} did not answer, and there is no trip without that")
-    if s.fallback or not (s.spent.minor or _fixed(s)):
+    if s.fallback or not (s.is_repair and (s.spent.minor or _fixed(s))):
         return None
     why = "an item fell through or became dearer, and no valid trip has what was already bought"
     if s.over_budget:

@@ -54,9 +54,12 @@ def next_up(s: Standing) -> Entry | None:
 def news(s: Standing) -> Iterator[News]:
     if s.phase in (Status.COMPLETED, Status.EXPIRED, Status.CANCELLED):
         return
+    # The approved worst case leaves out the last purchase. Once booked, the trip can lose nothing.
+    if s.phase == Status.CONFIRMING and all(r.state in BOUGHT for r in s.wanted):
+        return
     for id, by in s.closures:
         r = s.reservation(id)
-        booked = s.phase == Status.BOOKED or r.part != Part.OWN
+        booked = s.phase == Status.BOOKED or (s.has_booking and r.part != Part.OWN)
         struck = disruptions.strike(r, by, s.local_time(r), booked=booked)
         if struck and not r.progress.disruption:
             yield News(r, struck, by)

@@ -210,5 +210,5 @@ class Standing(Value):
     def ends(self) -> dt.datetime:
         """The midnight after the last day, at home, or a later arrival there."""
         request = self.asked.request
-        last = max(clock.at(request.end, clock.DAY), *(r.item.ends for r in self.reservations))
+        last = max([clock.at(request.end, clock.DAY), *(r.item.ends for r in self.reservations)])
         return last.replace(tzinfo=ZoneInfo(self.zones[request.origin]))

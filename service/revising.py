@@ -16,6 +16,7 @@ from wayhold.service.approvals import Refused
 from wayhold.trips.difference import Difference, Revised
 from wayhold.trips.reading import Unclear, Understood
 from wayhold.trips.request import Request
+from wayhold.trips.reservations import BOUGHT
 from wayhold.trips.trip import Status, Trip
 
 MAX_VERSIONS = 500
@@ -57,9 +58,7 @@ class Revisions:
             read = await self._read(turn, s)
             if isinstance(read, Unclear):
                 return read
-            # What was not applied stays listed until a booking has accepted that.
-            earlier = () if s.phase == Status.BOOKED else as_trip(s).unmet
-            words = Words(asked=keys.said(turn), unmet=tuple(dict.fromkeys(earlier + read.unmet)))
+            words = Words(asked=keys.said(turn), unmet=_unmet(s, read))
             receipt = await self._ledger.desk(trip, self._actor).revise(s, read.request, words, key)
             if receipt.is_new:
                 return Asked(receipt.seq, as_trip(s))
@@ -104,6 +103,16 @@ class Revisions:
         return read
 
 
+def _unmet(s: Standing, read: Understood) -> tuple[str, ...]:
+    """What was not applied stays listed until a booking has accepted that, or a turn answers it."""
+    from wayhold.planning.reader.party import UNCOUNTED
+
+    earlier = () if s.phase == Status.BOOKED else as_trip(s).unmet
+    if read.request.travellers != s.asked.request.travellers:
+        earlier = tuple(words for words in earlier if not words.startswith(UNCOUNTED))
+    return tuple(dict.fromkeys(earlier + read.unmet))
+
+
 def _require_revisable(s: Standing) -> None:
     if s.awaits_operator:
         raise Refused(f"trip {s.id} is waiting for an operator: see `wayhold attention`")
@@ -111,6 +120,8 @@ def _require_revisable(s: Standing) -> None:
         raise StillPlanning(f"trip {s.id} is still being planned")
     if s.phase == Status.CONFIRMING:
         raise Refused(f"trip {s.id} is being bought: revise it once that is over")
+    if s.phase == Status.FAILED and any(r.state in BOUGHT for r in s.wanted):
+        raise Refused(f"trip {s.id} failed when it was partly bought: resume or cancel it first")
     if s.phase not in _REVISABLE:
         raise Refused(f"trip {s.id} is {s.phase}, so it can't be revised: plan a new one")
     if s.version >= MAX_VERSIONS:

@@ -37,10 +37,11 @@ RETURNS TABLE (allotment text, date date, units bigint) LANGUAGE sql IMMUTABLE A
     WHERE wayhold.is_live(r.state) GROUP BY r.allotment, night
 $$;
 
--- The item is for that version's dates and party.
-CREATE OR REPLACE FUNCTION wayhold.fits(item jsonb, v wayhold.versions) RETURNS boolean
+-- The item is for that version's dates and party. One that is bought may have room to spare.
+CREATE OR REPLACE FUNCTION wayhold.fits(item jsonb, v wayhold.versions, bought boolean) RETURNS boolean
 LANGUAGE sql STABLE
-RETURN (item->>'units')::integer = (v.travellers - 1) / (item->'offer'->>'serves')::integer + 1
+RETURN sign((item->>'units')::integer - (v.travellers - 1) / (item->'offer'->>'serves')::integer - 1)
+        IN (0, bought::integer)
     AND (item->>'date')::date >= v.first_day
     AND (item->>'date')::date
         + CASE item->>'slot' WHEN 'stay' THEN (item->>'nights')::integer ELSE 0 END <= v.last_day;

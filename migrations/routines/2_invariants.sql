@@ -68,7 +68,7 @@ BEGIN
             PERFORM wayhold.refuse('too_few_nights',
                 named || jsonb_build_object('minimum', offer.min_nights));
         ELSIF (
-            wayhold.fits(item, v)
+            wayhold.fits(item, v, false)
             AND item->>'quoted' IS NULL
             AND date = v.first_day + (e.cause->>'day')::integer - 1
             AND (offer.kind = 'stay' OR nights = 1)
@@ -133,7 +133,8 @@ BEGIN
         AND jsonb_agg(id) <@ (e.payload->'reservations')
         AND sum(amount) = (e.payload->'total'->>'minor')::bigint
         AND bool_and(supplier = 'inventory' OR state NOT IN ('reserved', 'holding'))
-        AND bool_and(progress->>'disruption' IS NULL AND (wayhold.fits(item, v) OR (state = 'confirmed'
+        AND bool_and(progress->>'disruption' IS NULL AND (
+            wayhold.fits(item, v, state = 'confirmed') OR (state = 'confirmed'
             AND (item->>'starts')::timestamp AT TIME ZONE (t.zones->>(item->'offer'->>'city'))
                 < e.time + interval '30 minutes') IS TRUE));
     IF NOT FOUND THEN

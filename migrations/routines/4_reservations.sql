@@ -96,10 +96,14 @@ DECLARE
     ids uuid[] := ARRAY(SELECT jsonb_array_elements_text(e.payload->'released'));
     were wayhold.reservations[];
     are wayhold.reservations[];
+    by_change boolean;
 BEGIN
     IF ids = '{}' THEN
         RETURN;
     END IF;
+    -- What a change gives up must not count on top of the fallback's rooms, which may come back.
+    by_change := e.type IN ('rolled_back', 'change_dropped')
+        AND (SELECT fallback IS NOT NULL FROM wayhold.trips WHERE id = e.trip);
     were := ARRAY(SELECT r FROM wayhold.reservations r WHERE trip = e.trip AND id = ANY (ids));
     WITH released AS (
         UPDATE wayhold.reservations r SET wanted = false, step = step + 1,
@@ -110,7 +114,7 @@ BEGIN
             progress = CASE
                 WHEN wayhold.is_only_quoted(state, progress) THEN progress - ARRAY['trouble', 'concern']
                 ELSE progress END,
-            part = CASE e.type WHEN 'change_dropped' THEN 'left' ELSE part END
+            part = CASE WHEN by_change THEN 'left' ELSE part END
         WHERE trip = e.trip AND id = ANY (ids)
         RETURNING r)
     SELECT array_agg(r) INTO are FROM released;
@@ -168,11 +172,11 @@ BEGIN
     IF wayhold.upsets(e, was) THEN
         UPDATE wayhold.trips SET spoilt = spoilt OR phase = 'booked' OR was.part <> 'own'
         WHERE id = e.trip RETURNING * INTO t;
-        -- A booked trip's repair doesn't wait for the refund of what it has lost.
-        IF NOT r.wanted AND (t.phase = 'booked' OR (t.fallback_phase = 'booked' AND was.part <> 'own'))
-        THEN
+        IF NOT r.wanted AND (t.phase = 'booked' OR t.fallback IS NOT NULL) THEN
             r.part := 'left';
-            r.exit_fee := 0;
+            -- A booked trip's repair doesn't wait for the refund of what it has lost.
+            r.exit_fee := CASE
+                WHEN t.phase = 'booked' OR (t.fallback_phase = 'booked' AND was.part <> 'own') THEN 0 END;
         END IF;
         -- A trip that is over goes on showing what it has lost.
         IF (NOT r.wanted OR r.nights < was.nights) AND t.phase NOT IN ('completed', 'expired', 'cancelled')

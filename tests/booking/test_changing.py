@@ -12,6 +12,10 @@ from wayhold.service import Party, QuoteChanged, Refused, Traveller
 
 HOTEL = "a different hotel in Austin"
 EASY_LARK = LARK.model_copy(update={"cancellation": FREE})
+COUPLE = Party(
+    travellers=(*PARTY.travellers, Traveller(first_name="Second", last_name="Traveller")),
+    email=PARTY.email,
+)
 
 
 def names(trip):
@@ -132,12 +136,24 @@ async def test_another_party_is_booked_anew_under_its_own_names(stage):
     quote = await scene.client.quote(trip.id)
     with pytest.raises(ValueError, match="for 2, and 1 are named"):
         await scene.client.confirm(trip.id, quote)
-    both = (*PARTY.travellers, Traveller(first_name="Second", last_name="Traveller"))
-    booked = await scene.client.confirm(
-        trip.id, quote, party=Party(travellers=both, email=PARTY.email)
-    )
+    booked = await scene.client.confirm(trip.id, quote, party=COUPLE)
     assert (booked.status, booked.total, booked.spending.fees) == ("booked", usd(940), usd(20))
     assert await scene.bought() == [LARK.id, KITES.id]
+
+
+async def test_a_smaller_party_keeps_what_would_cost_more_to_book_again(stage):
+    scene = await stage()
+    trip = await scene.plan(travellers=2)
+    await scene.client.confirm(trip.id, await scene.client.quote(trip.id), party=COUPLE)
+    change = await scene.client.revise(trip.id, "it's just me")
+    assert {item.name: item.units for item in change.items} == {
+        "WH 1": 1,
+        LARK.name: 2,
+        KITES.name: 1,
+        "WH 2": 1,
+    }
+    booked = await scene.confirm(trip)
+    assert (booked.status, booked.total, booked.spending.fees) == ("booked", usd(620), usd(40))
 
 
 async def test_a_change_is_planned_again_before_its_fees_rise(stage):

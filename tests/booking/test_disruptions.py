@@ -95,6 +95,30 @@ async def test_what_is_reported_while_a_trip_is_bought_is_not_bought(stage):
     assert await scene.sent(LARK) == 0
 
 
+async def test_a_report_during_the_last_purchase_undoes_nothing(stage):
+    scene = await stage()
+    trip = await scene.plan()
+    await scene.standin.script("delay_reply", on="confirm", offer=LARK.id)
+    await scene.confirm(trip, wait=False)
+    await scene.standin.until(lambda books: len(books.received("confirm")) == 2)
+    await close(scene, "WH 1")
+    await scene.standin.relent()
+    stuck = await scene.until(trip, "needs_attention")
+    assert (stuck.spending.paid, stuck.spending.fees) == (usd(520), usd(0))
+
+
+async def test_a_partly_bought_trip_gives_up_what_is_disrupted_while_it_is_revised(stage):
+    scene = await stage("quotes", worker=False)
+    async with scene.town.worker():
+        trip = await scene.plan()
+        await scene.standin.script("sell_out", on="confirm", offer=LARK.id)
+        assert (await scene.confirm(trip)).status == "held"
+    await scene.client.revise(trip.id, "make it $900", wait=False)
+    await close(scene, "WH 2", trip.request.end)
+    (news,) = agenda.news(await Queries(scene.town.pool).standing(trip.id))
+    assert news.now.progress.loss == "disrupted"
+
+
 async def test_the_sweep_finds_the_trips_of_a_reporter_that_died(stage):
     scene = await stage()
     trip = await scene.book()

@@ -7,6 +7,7 @@ from tests.standin.wares import usd
 from tests.town import request, write_inventory
 from wayhold.activities import retries
 from wayhold.planning import checker, day_planner
+from wayhold.service import Refused
 
 
 @pytest.fixture
@@ -118,6 +119,8 @@ async def test_a_bug_in_a_repair_cancels_nothing_and_resume_needs_a_new_approval
     with bug(checker, "violations", crash):
         failed = await scene.confirm(trip)
     assert (failed.status, failed.approved, failed.spending.paid) == ("failed", False, usd(420))
+    with pytest.raises(Refused, match="partly bought"):
+        await scene.client.revise(trip.id, "one day later")
     assert (await scene.client.resume(trip.id)).status == "held"
     booked = await scene.confirm(trip)
     assert (booked.status, booked.spending.fees) == ("booked", usd(0))
