@@ -37,7 +37,9 @@ def tag_landmarks(draft: Draft, landmarks: Sequence[Landmark]) -> None:
             text.merge(first, last, "LANDMARK", name)
     # Part of a name will do after a plain cue: `see the Needle`.
     parts = [t for t in text.every("UNKNOWN") if t.prev.among("the") or t.capital]
-    for first in [t for t in parts if t.before("the").among(CUES)][:MAX_LISTED]:
+    for first in [
+        t for t in parts if t.before("the").among(CUES) or (t.capital and t.prev.among("the"))
+    ][:MAX_LISTED]:
         rest = takewhile(lambda t: t.tag == "UNKNOWN" or t.capital, first.ahead())
         last = [first, *rest][:LONGEST_PART][-1]
         written = text.written(first, last)
@@ -62,7 +64,7 @@ def read_landmarks(draft: Draft, verdicts: dict[Token, Verdict]) -> None:
     for token in draft.text.every("LANDMARK"):
         verdict = verdicts[token]
         # `A hotel near the Alamo` is not a visit to it.
-        beside = token.before("the|to|of|from").among("UNKNOWN|next|by|around")
+        beside = token.before("the|to|of|from").among("UNKNOWN|next|by|around|been|seen|went")
         if verdict.stance != Stance.UNSURE and not beside and not is_clouded(token):
             verdict.use()
             draft.wish("place", verdict.stance, token, key=token.value)

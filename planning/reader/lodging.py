@@ -65,7 +65,8 @@ def tag_lodging(text: Text) -> None:
     for rule, patterns in RULES.items():
         for found in find(text, *patterns):
             other_sense = "hot|see|seeing|watch|wild|solo|lone|single|first time"
-            if not found.first.before("some|the").among(other_sense):
+            minded = found.last.next.among("sitter|sitters|sitting")
+            if not (minded or found.first.before("some|the").among(other_sense)):
                 text.merge(found.first, found.last, "RULE", rule)
     for token in text.every("party|events|celebration|celebrations"):
         if _is_festivity(token):

@@ -21,7 +21,7 @@ def spans_named(text: Text, index: Mapping[str, Named]) -> Iterator[tuple[Token,
     token = text.head.next
     while token.tag != "EDGE":
         longest = None
-        if token.among(WORDS) and not token.used and not token.among("and"):
+        if token.among(WORDS) and not token.used and not token.among("and|'s"):
             written = ""
             for last in chain([token], token.ahead(until="EDGE")):
                 shorter, written = written, key(text.written(token, last))

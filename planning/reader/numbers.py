@@ -47,6 +47,8 @@ def tag_numbers(text: Text) -> None:
             text.merge(first, last, "ORD", int(number.value))
         else:
             text.merge(first, last, "NUM", Decimal(f"{number.value:.15g}"))
+    for found in find(text, "a couple of? times|days|nights|weeks|more"):
+        text.merge(found.first, found.last.prev, "NUM", Decimal(2))
     for found in find(text, "n=NUM and a half", "a dozen"):
         value = found["n"].value + Decimal("0.5") if found.named else Decimal(12)
         text.merge(found.first, found.last, "NUM", value)

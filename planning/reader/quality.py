@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from wayhold.planning.reader.draft import Claim, Draft
-from wayhold.planning.reader.food import times_after, times_from
+from wayhold.planning.reader.food import SITTINGS, times_after, times_from
 from wayhold.planning.reader.lodging import HOMES, ROOMS, STAYS
 from wayhold.planning.reader.negation import Stance, Verdict, negator_of
 from wayhold.planning.reader.numbers import whole
@@ -21,7 +21,7 @@ KINDS = {
     Kind.TRANSPORT: "transport|transportation",
 }
 KIND = "|".join(KINDS.values())
-VENUES = f"{KINDS[Kind.MEAL]}|{KINDS[Kind.ATTRACTION]}|places"
+VENUES = f"{KINDS[Kind.MEAL]}|{KINDS[Kind.ATTRACTION]}|places|{SITTINGS}"
 FULL_DAYS = (
     "fill|pack every|each|the|our|my day|days",
     "days full|packed|busy",

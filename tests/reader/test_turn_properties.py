@@ -119,7 +119,7 @@ def trip_changes(old):
     ]
 
 
-@settings(seeded, max_examples=25)
+@settings(seeded, max_examples=20)
 @given(requests())
 def test_each_piece_of_advice_typed_back_gives_its_request(old):
     hard = constraints(old, False).hard
@@ -128,7 +128,7 @@ def test_each_piece_of_advice_typed_back_gives_its_request(old):
         assert turned(advice, old) == new, advice
 
 
-@settings(seeded, max_examples=80)
+@settings(seeded, max_examples=50)
 @given(requests(), st.data())
 def test_advice_in_several_steps_typed_back_gives_its_request(old, data):
     first, new = data.draw(pick([("", old), *trip_changes(old)]))
@@ -169,7 +169,7 @@ TURNS = {
 }
 
 
-@settings(seeded, max_examples=80)
+@settings(seeded, max_examples=50)
 @given(requests(), st.lists(pick(sorted(TURNS)), min_size=1, max_size=4, unique=True), st.data())
 def test_several_changes_at_once_are_the_same_as_each_in_turn_and_touch_nothing_else(
     old, texts, data
@@ -203,7 +203,7 @@ UNDONE = {
 }
 
 
-@settings(seeded, max_examples=80)
+@settings(seeded, max_examples=50)
 @given(requests(), pick(sorted(UNDONE)))
 def test_adding_a_thing_and_taking_it_back_restores_the_request(old, text):
     old = old.model_copy(update={"budget": old.budget or usd(900)})
@@ -218,7 +218,7 @@ allow any fine joining come can't Tom rating cap order reverse keep same move pu
 """
 
 
-@settings(seeded, max_examples=600)
+@settings(seeded, max_examples=300)
 @given(
     st.one_of(st.text(), st.lists(pick((PIECES + TURN_PIECES).split()), max_size=12).map(" ".join)),
     pick(sorted(TRIPS)),

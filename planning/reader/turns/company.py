@@ -53,6 +53,8 @@ def tag_company(text: Text) -> None:
         has = found.first.among("we") and not any(w.among(BE) for w in found.first.through(number))
         if ends and number.value < 100 and not has and not found.first.among("total"):
             text.merge(found.first, found.last, "TOTAL", whole(number))
+    for found in find(text, f"a n=ORD {heads}"):
+        text.merge(found.first, found.last, "TOTAL", whole(found["n"]))
     tag(text, "TOTAL", "only i am|will be? going|traveling|travelling|coming", value=1)
 
 
@@ -69,11 +71,12 @@ def read_company(turn: Turn, verdicts: dict[Token, Verdict], change: int) -> Non
         turn.trip["travellers"] = party.read_party(draft, verdicts)
         return
     members = party.members_of(draft, verdicts)
+    turn.mentioned = members
     if change:
         turn.trip["travellers"] = old + change
     elif members and _lists_the_party(members, old):
         if party.is_complete(members):
-            turn.trip["travellers"] = party.head_count(members)
+            turn.trip["travellers"], turn.mentioned = party.head_count(members), []
         elif any(member.tag == "PERSON" for member in members):
             draft.ask(HOW_MANY, members[0], members[-1])
     if turn.now_has("travellers") < 1:

@@ -5,13 +5,16 @@ from itertools import dropwhile
 
 from wayhold.planning.reader.negation import MENTIONS
 from wayhold.planning.reader.patterns import Match, find, tag
-from wayhold.planning.reader.phrases import BE, CORRECTIONS
+from wayhold.planning.reader.phrases import BE, CORRECTIONS, DEMANDS, LIMITS
 from wayhold.planning.reader.tokens import SEGMENT_ENDS, Text, Token, use
 from wayhold.planning.reader.turns.turn import beside
 
 NEEDED = "needed|required|necessary|important|essential|wanted|requirement|must|priority|concern"
+BARS = f"{LIMITS}|limit|limits|cap|caps|ceiling"
+RULES = f"{BARS}|{DEMANDS}|rule|rules|wish|wishes|request|thing|part|bit|minimum|filter|idea"
 REMOVES = (
     "drop|dropping|forget|remove|removing|scrap|scratch|cancel|ditch|nix|delete|lose|axe|cut|kill"
+    "|skip"
 )
 SWAPS = "change|switch|swap|replace|trade|exchange|move"
 SWAPPED = "CUISINE|PLACE|MODE|ROOM|LANDMARK"
@@ -20,6 +23,7 @@ CHANGES = (
     "|increase|increased|bump|bumped|boost|lower|lowered|reduce|reduced|decrease|decreased|cut"
     "|drop|dropped|trim|shrink|shrunk|grown|grew|risen|upped|settle|push|pushed|shift|reschedule"
     "|postpone|delay|extend|shorten|tighten|loosen|relax|upgrade|downgrade|move|adjust|moved"
+    "|slide"
 )
 """Verbs that say nothing more where a new value stands beside them."""
 KEPT = (
@@ -59,6 +63,7 @@ WAIVED = (
     f"no longer {NEEDED}|matters|matter|applies|apply",
     "do|does not really? matter|apply",
     "not needed|required|necessary",
+    "can go",
 )
 
 
@@ -83,7 +88,11 @@ def tag_cues(text: Text) -> None:
     for found in find(text, "no longer optional", "not optional"):
         text.rename(found.first, found.last, "essential")
     _tag_kept(text)
+    for found in find(text, f"{BE} no longer a|an problem|issue"):
+        text.rename(found.first.next, found.last, "fine")
     for found in find(text, *WAIVED):
+        if found.last.among("go") and not found.first.prev.among(RULES):
+            continue
         if found.last.after("anymore|now|after all|to|for|us|me").among(f"{SEGMENT_ENDS}|EDGE"):
             _tag_drop(text, found, "DROPPED", Drop.WAIVE)
     for found in find(text, *WAIVERS):
@@ -97,7 +106,8 @@ def tag_cues(text: Text) -> None:
         text,
         f"{REMOVES} about|out?",
         "get rid of",
-        "leave|take out",
+        "leave|take out|off",
+        "have? already been|seen|visited|done|did|saw|tried to|at?",
         "no longer want|wants",
     ):
         sets_value = any(

@@ -1,13 +1,9 @@
 """Which words a `drop`, `never mind` or `instead of` governs."""
 
 from wayhold.planning.reader.negation import LINKS, MENTIONS, OWN_VERDICT
-from wayhold.planning.reader.phrases import DEMANDS, LIMITS
 from wayhold.planning.reader.tokens import CLAUSE_ENDS, SEGMENT_ENDS, SUBJECTS, Token
-from wayhold.planning.reader.turns.cues import Drop
+from wayhold.planning.reader.turns.cues import RULES, Drop
 from wayhold.planning.reader.turns.turn import Turn
-
-BARS = f"{LIMITS}|limit|limits|cap|caps|ceiling"
-RULES = f"{BARS}|{DEMANDS}|rule|rules|wish|wishes|request|thing|part|bit|minimum|filter|idea"
 
 
 def mark_dropped(turn: Turn) -> None:

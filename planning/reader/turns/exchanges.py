@@ -29,7 +29,7 @@ SAYINGS = {
 }
 BETWEEN = (
     "the|our|my|that|this|PLACE|DAY|DATE|'s|place|places|spot|to|for|first|second|last|outbound"
-    "|return|like|want|rated|CUISINE|same"
+    "|return|like|want|rated|CUISINE|same|both|all"
 )
 TRAILING = "in|on|is|are|home|out|back|somewhere|something"
 TOPICS = f"{DEMANDS}|type|budget|cap|limit|rule|rules|date|city|day|time|rating|price"
@@ -54,11 +54,13 @@ def read_exchanges(turn: Turn) -> None:
             use(noun)
     for found in find(
         text,
-        "NOT|DROP|replace|swap|change to|go|see|visit|want|like* the|that"
-        " noun=UNKNOWN|attraction|sight|restaurant",
+        "NOT|DROP|replace|swap|change to|go|see|visit|want|like* the|that?"
+        " UNKNOWN? noun=UNKNOWN|attraction|sight|restaurant",
     ):
         noun = found["noun"]
         items = called(turn, noun) if noun.tag == "UNKNOWN" else of_kind(turn, kind_of(noun))
+        if noun.prev.tag == "UNKNOWN" and noun.prev is not found.first:
+            items = [item for item in called(turn, noun.prev) if item in items]
         if items and noun.next.among(f"{SEGMENT_ENDS}|PLAIN") and not noun.next.among(TOPICS):
             words = [noun, *noun.ahead(SEGMENT_ENDS)]
             substitutes.avoid(turn, _meant(turn, narrow(turn, items, words[1:]), noun, words), noun)

@@ -54,12 +54,15 @@ def _read_group(turn: Turn, group: list[Token]) -> int:
     gone = match_at(last.next, *LEAVES)
     found = gone or match_at(last.next, *JOINS)
     if found is None:
-        told = lead.among("add|adding|bring|bringing|plus|+|DROP|without")
-        plain = lead.value != Drop.WAIVE and not beside(last, "NOT|ROOM")
+        told = lead.among("add|adding|bring|bringing|take|taking|count|include|plus|+|DROP|without")
+        plain = (
+            lead.value != Drop.WAIVE and not beside(last, "NOT|ROOM") and not last.next.among("to")
+        )
         if not (told and plain and last.among("PERSON|CHILD")):
             return 0
         use(lead)
-        return _count(turn, group, -1 if lead.among("DROP|without") else 1, lead)
+        leaves = lead.among("DROP|without") or last.next.among("out|off")
+        return _count(turn, group, -1 if leaves else 1, lead)
     verbs = list(found.first.through(found.last))
     with_speaker = lead.among("and") and lead.prev.among("me|i|myself")
     for_a_while = found.last.next.among("for|at|later") and not found.last.next.after(
@@ -143,4 +146,6 @@ def _is_about_the_rule(child: Token, people: People, verb: Token) -> bool:
     """`Children under 10 are coming, so the stay must allow them` doesn't recount the party."""
     of_stays = "under" in child.word or beside(child, f"{ANY_STAY}|{ALLOW}", STOPS) is not None
     vague = people.count is None or child.word.startswith("a ")
-    return (of_stays and vague) or (people.count is None and verb.among("bring|bringing"))
+    return (of_stays and vague) or (
+        people.count is None and verb.among("bring|bringing|take|taking|include")
+    )

@@ -8,7 +8,8 @@ from wayhold.planning.reader.negation import FINE, MENTIONS, Stance, Verdict
 from wayhold.planning.reader.patterns import find, match_at
 from wayhold.planning.reader.phrases import DEMANDS, LIMITS
 from wayhold.planning.reader.tokens import SEGMENT_ENDS, Token, use
-from wayhold.planning.reader.turns.dropping import BARS, excuse
+from wayhold.planning.reader.turns.cues import BARS
+from wayhold.planning.reader.turns.dropping import excuse
 from wayhold.planning.reader.turns.turn import Turn, beside, segment
 from wayhold.trips.offers import Kind
 from wayhold.trips.request import RoomWish, Wishes
@@ -31,7 +32,7 @@ TOPICS = {
         f"budget|cap|limit on|for the? kind={amounts.KIND}",
         "caps",
     ),
-    "min_rating": (f"MORE|star? {quality.RATED}|stars",),
+    "min_rating": (f"MORE|star? {quality.RATED}|stars|star",),
     "budget": ("total|overall? budget|spending|price|cost limit|cap?",),
     "room_type": (
         "room|accommodation type|types",

@@ -8,8 +8,7 @@ from wayhold.planning.reader.draft import Wish
 from wayhold.planning.reader.negation import Stance
 from wayhold.planning.reader.quality import KIND
 from wayhold.planning.reader.tokens import Token
-from wayhold.planning.reader.turns.cues import SWAPS, Drop
-from wayhold.planning.reader.turns.dropping import BARS, RULES
+from wayhold.planning.reader.turns.cues import BARS, RULES, SWAPS, Drop
 from wayhold.planning.reader.turns.lifting import FIRM
 from wayhold.planning.reader.turns.terms import SIDES, Terms
 from wayhold.planning.reader.turns.turn import Turn, beside
@@ -21,6 +20,7 @@ STRICTER = {
     **dict.fromkeys(("cuisines", "rated", "min_rating"), operator.gt),
 }
 """A preference that asks for more than the hard wish can stand beside it."""
+INDIFFERENT = {"care", "matter", "picky", "fussy", "fussed", "bothered", "particular", "without"}
 UNSHARED = {RoomWish.ENTIRE, RoomWish.PRIVATE}
 
 
@@ -132,7 +132,10 @@ def _is_on_trip(turn: Turn, wish: Wish) -> bool:
 def _accept(turn: Turn, wish: Wish) -> None:
     """A mode that is fine joins any that are required. To `allow` one only lifts its ban."""
     unbanned = turn.lift(LISTS[wish.subject, Stance.REFUSE], wish.key)
-    if wish.subject == "mode" and not (unbanned and beside(wish.first, "allow")):
+    cue = beside(wish.first, "EASY")
+    if cue and not INDIFFERENT.isdisjoint(cue.word.split()):
+        turn.lift(LISTS[wish.subject, Stance.WANT], wish.key)
+    elif wish.subject == "mode" and not (unbanned and beside(wish.first, "allow")):
         for terms in (turn.hard, turn.soft):
             if terms.keys_of("required_modes"):
                 terms.put("required_modes", wish.key)
@@ -199,6 +202,8 @@ def _state(turn: Turn, soft: bool, subject: str, key: Any, value: Any, times: in
 
 def _put(turn: Turn, soft: bool, field: str, key: Any, value: Any) -> None:
     own, other = (turn.soft, turn.hard) if soft else (turn.hard, turn.soft)
+    if field == "room_type" and _asks_more(field, key, own.get(field), value):
+        return  # A private room is not shared already.
     own.put(field, key, value)
     hard, preferred = turn.hard.get(field, key), turn.soft.get(field, key)
     if hard and preferred and not _asks_more(field, key, preferred, hard):

@@ -122,7 +122,7 @@ def _is_date(written: Written, date: dt.date, today: dt.date) -> bool:
 
 def called(turn: Turn, word: Token) -> list[Item]:
     """The items with this word in their name: `the museum`."""
-    forms = {word.word, word.word.removesuffix("s")}
+    forms = {word.word, word.word.removesuffix("s"), f"{word.word}s"}
     return [
         item
         for item in turn.ahead

@@ -63,12 +63,12 @@ async def read_turn(
         unmet = _read(turn, known)
     if turn.draft.asked:
         return unclear(turn.draft.asked)
-    if not (turn.understood or turn.trip or turn.draft.wishes):
-        return unclear([f"Wayhold can't apply {quote(text)} to the trip. {EXAMPLES}"])
     try:
         asked = Request.model_validate(turn.fields())
     except ValidationError as error:
         return questions(error)
+    if not (turn.understood or turn.trip or turn.draft.wishes) or (unmet and asked == request):
+        return unclear([f"Wayhold can't apply {quote(text)} to the trip. {EXAMPLES}"])
     resolved = await resolve_change(names, asked, request, known, lexicon, now)
     if isinstance(resolved, Unclear):
         return resolved
@@ -94,7 +94,7 @@ def _read(turn: Turn, known: Sequence[Landmark]) -> list[str]:
     passes.tag_values(draft, known)
     remarks.read_enquiries(turn)
     steps = sums.tag_steps(text)
-    shifts.tag_shifts(text)
+    shifts.tag_shifts(text, turn.request.start)
     company.tag_company(text)
     stops.tag_stops(text)
     tag_days(text)
@@ -123,6 +123,7 @@ def _read(turn: Turn, known: Sequence[Landmark]) -> list[str]:
     currency = [turn.request.trip_currency]
     trip = money.Trip(max(turn.now_has("travellers"), 1), max(turn.nights, 1), currency, [])
     passes.read_wishes(draft, verdicts, trip)
+    remarks.doubt_modes(turn)
     sums.apply_steps(turn, steps)
     dropping.report_undropped(turn)
     if not draft.asked:

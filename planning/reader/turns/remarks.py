@@ -1,9 +1,9 @@
 """Words around a change: questions, old values, and changes that no rule could read."""
 
 from wayhold.planning.reader.lodging import ANY_STAY
-from wayhold.planning.reader.negation import Stance, Verdict, negator_of
+from wayhold.planning.reader.negation import MENTIONS, Stance, Verdict, negator_of
 from wayhold.planning.reader.patterns import find
-from wayhold.planning.reader.tokens import SEGMENT_ENDS, STOPS, Token, use
+from wayhold.planning.reader.tokens import CLAUSE_ENDS, SEGMENT_ENDS, STOPS, Token, use
 from wayhold.planning.reader.turns.cues import CHANGES
 from wayhold.planning.reader.turns.turn import Turn, beside, segment
 
@@ -76,8 +76,26 @@ def read_refused_rules(turn: Turn, verdicts: dict[Token, Verdict]) -> None:
                 use(token)
 
 
+def doubt_modes(turn: Turn) -> None:
+    """To require a mode changes every leg, so `9am is too early to fly` must not."""
+    for wish in list(turn.draft.wishes):
+        if (wish.subject, wish.value) == ("mode", Stance.WANT):
+            before = wish.first.behind(SEGMENT_ENDS)
+            if any(word.among("TIME|later|earlier|cheaper") and not word.used for word in before):
+                turn.draft.wishes.remove(wish)
+                wish.first.used = False
+
+
 def expose_changes(turn: Turn) -> None:
     """`And extend the trip` has only harmless words, yet it asks for something."""
+    for person in turn.mentioned:
+        clause = segment(person, f"{CLAUSE_ENDS}|,")
+        rest = [word for word in segment(person) if word.used and word not in turn.mentioned]
+        speaks = person.next.among("and") and any(
+            word.among(MENTIONS) and word not in turn.mentioned for word in clause
+        )
+        if person.tag == "PERSON" and not (rest or speaks):
+            person.used = False
     for token in turn.text.every(VAGUE):
         varied = token.next.among("cuisines|foods|dishes|kinds|types")
         if not varied and not any(word.used or word.tag == "UNKNOWN" for word in segment(token)):

@@ -10,9 +10,10 @@ from wayhold.planning.reader.dates import RANGE, Written
 from wayhold.planning.reader.draft import Claim
 from wayhold.planning.reader.food import SITTINGS
 from wayhold.planning.reader.lengths import read_lengths
+from wayhold.planning.reader.patterns import find
 from wayhold.planning.reader.period import CLOSES, OPENS, dates_in, last_word, ordered, sort_dates
 from wayhold.planning.reader.route import Route
-from wayhold.planning.reader.tokens import Token
+from wayhold.planning.reader.tokens import SEGMENT_ENDS, Token
 from wayhold.planning.reader.turns.shifts import use_own_mode
 from wayhold.planning.reader.turns.turn import Turn, beside, segment, set_aside
 from wayhold.trips.request import MAX_NIGHTS
@@ -28,10 +29,18 @@ NEAR = dt.timedelta(120)
 
 def read_schedule(turn: Turn, route: Route) -> None:
     draft = turn.draft
+    for found in find(turn.text, f"NOT be? able? to? {OPENS}|go until|before"):
+        turn.text.rename(found.first, found.last, "depart")
     lengths = read_lengths(draft, route, has_length=True)
     occasions = [token for token in turn.text.every("DATE") if _is_an_occasion(token)]
     with set_aside(occasions):
         starts, ends = sort_dates(dates_in(draft))
+    for claim in (*lengths, *starts, *ends):
+        negated = any(w.tag == "NOT" and not w.used for w in claim.first.behind(SEGMENT_ENDS))
+        if negated or (claim in lengths and claim.first.prev.among("by")):
+            draft.ask(
+                "What should the dates be, given {}? Say when it starts and ends.", *_around(claim)
+            )
     for date in (*starts, *ends):
         use_own_mode(turn, date.first)
         if (stop := _stop_beside(turn, date.first)) and len(turn.cities) > 1:
@@ -52,6 +61,11 @@ def read_schedule(turn: Turn, route: Route) -> None:
         draft.asked.append(f"There is no such date in {said or 'the turn'}. What are the dates?")
     else:
         turn.trip |= {"start": start, "end": end}
+
+
+def _around(claim: Claim) -> tuple[Token, Token]:
+    words = segment(claim.first)
+    return words[0], words[-1]
 
 
 def _is_an_occasion(date: Token) -> bool:

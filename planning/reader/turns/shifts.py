@@ -3,21 +3,23 @@
 import datetime as dt
 from dataclasses import dataclass
 
+from dateutil.relativedelta import relativedelta
+
 from wayhold.planning.reader.numbers import whole
 from wayhold.planning.reader.patterns import Match, find
 from wayhold.planning.reader.period import CLOSES, OPENS
-from wayhold.planning.reader.tokens import Text, Token, use
+from wayhold.planning.reader.tokens import SEGMENT_ENDS, Text, Token, use
 from wayhold.planning.reader.turns.turn import Turn, beside, segment
 from wayhold.trips.offers import Leg
 
-UNIT = "unit=day|days|night|nights|week|weeks"
+UNIT = "unit=day|days|night|nights|week|weeks|fortnight|month|months"
 COUNT = "n=NUM|a|an|another"
 OBJECT = "it|the|our|my|whole|entire|trip|everything|dates|stay|vacation|holiday|things|all"
 LENGTHENS = (
     f"{COUNT} more|extra|additional {UNIT}",
     f"{COUNT} {UNIT} more|longer|extra",
     f"extend|lengthen|prolong {OBJECT}* by|for? {COUNT} {UNIT}",
-    f"add|adding {COUNT} {UNIT}",
+    f"add|adding|tack on? {COUNT} {UNIT}",
     f"another n=NUM? {UNIT}",
 )
 SHORTENS = (
@@ -26,9 +28,19 @@ SHORTENS = (
     f"shorten|cut|reduce|trim {OBJECT}|short* by {COUNT} {UNIT}",
     f"cut|drop|remove|lose|trim|skip {COUNT} {UNIT}",
 )
+WEEK_AFTER = ("the following week", "the week after")
+WEEK_BEFORE = ("the previous week", "the week before")
 LATER = "later|late|back|postpone|delay|defer|postponed|delayed|push|pushed|out"
 EARLIER = "earlier|early|sooner|up|advance"
-MAX_SHIFT = 1000
+MAX_SHIFT = 366
+MAX_DAYS = 10 * 366
+STEPS = {
+    "day": relativedelta(days=1),
+    "night": relativedelta(days=1),
+    "week": relativedelta(weeks=1),
+    "fortnight": relativedelta(weeks=2),
+    "month": relativedelta(months=1),
+}
 
 
 @dataclass(frozen=True)
@@ -38,12 +50,16 @@ class Shift:
     """It changes the trip's length, and not its place in the calendar."""
 
 
-def tag_shifts(text: Text) -> None:
+def tag_shifts(text: Text, start: dt.date) -> None:
+    for days, sayings in ((7, WEEK_AFTER), (-7, WEEK_BEFORE)):
+        for found in find(text, *sayings):
+            if found.last.after("instead").among(SEGMENT_ENDS):
+                text.merge(found.first, found.last, "SHIFT", Shift(days, stretches=False))
     for sign, patterns in ((1, LENGTHENS), (-1, SHORTENS)):
         for found in find(text, *patterns):
-            _merge(text, found, sign, stretches=True)
+            _merge(text, found, start, sign, stretches=True)
     for found in find(text, f"{COUNT} {UNIT} way=later|late|earlier|early|sooner"):
-        _merge(text, found, 1 if found["way"].among(LATER) else -1, stretches=False)
+        _merge(text, found, start, 1 if found["way"].among(LATER) else -1, stretches=False)
     for found in find(
         text,
         f"way=back|up|out|forward|ahead|earlier|later by? {COUNT} {UNIT}",
@@ -61,16 +77,17 @@ def tag_shifts(text: Text) -> None:
             sign = -1
         if way.among("back") and not verb.among("push|put|bump"):
             sign = 0
-        _merge(text, found, sign, stretches=False)
+        _merge(text, found, start, sign, stretches=False)
     for found in find(text, f"push|move|put|shift|bump {OBJECT}|start|departure* back"):
         text.rename(found.last, found.last, "along")  # Not the way back.
 
 
-def _merge(text: Text, found: Match, sign: int, stretches: bool) -> None:
+def _merge(text: Text, found: Match, start: dt.date, sign: int, stretches: bool) -> None:
     if found["unit"].next.among("in") and found["unit"].next.next.among("advance"):
         return
     count = whole(found.named.get("n", found.first)) or 0
-    days = sign * min(count, MAX_SHIFT) * (7 if found["unit"].among("week|weeks") else 1)
+    step = STEPS[found["unit"].word.removesuffix("s")]
+    days = (start + step * (sign * count * (count <= MAX_SHIFT)) - start).days
     text.merge(found.first, found.last, "SHIFT", Shift(days, stretches))
 
 
@@ -136,7 +153,10 @@ def _move(turn: Turn, token: Token, shift: Shift, at_destination: bool) -> None:
         start += days
     else:
         start, end = start + days, end + days
-    turn.trip |= {"start": start, "end": end}
+    if abs((start - turn.request.start).days) + abs((end - turn.request.end).days) > MAX_DAYS:
+        turn.draft.ask("{} moves the trip too far. What are its dates?", token)
+    else:
+        turn.trip |= {"start": start, "end": end}
 
 
 def _stretch_stop(turn: Turn, token: Token, city: str) -> None:

@@ -6,9 +6,10 @@ from wayhold.planning.reader.numbers import whole
 from wayhold.planning.reader.patterns import find
 from wayhold.planning.reader.places import CITIES, role_of, tag_unknown_places
 from wayhold.planning.reader.route import WITHIN, Route, city_of, read_count, read_order
-from wayhold.planning.reader.tokens import Text, Token, use
+from wayhold.planning.reader.tokens import SEGMENT_ENDS, Text, Token, use
 from wayhold.planning.reader.turns.cities import change_cities
 from wayhold.planning.reader.turns.cues import Drop
+from wayhold.planning.reader.turns.pointing import NOUN
 from wayhold.planning.reader.turns.turn import Turn, beside, set_aside
 from wayhold.trips.request import Region
 
@@ -53,6 +54,9 @@ def read_stops(turn: Turn, verdicts: dict[Token, Verdict]) -> Route:
                 region = region if token in dropped else place.region
             continue
         city = Claim(city_of(draft, token), token, token)
+        if city.value in turn.cities and _only_locates(token):
+            token.used = len(turn.cities) == 1 and token not in dropped
+            continue
         stance.use()
         use(token)
         is_rule = token in dropped and (
@@ -96,6 +100,14 @@ def _tag_unknown(turn: Turn) -> None:
     if not turn.text.every("LANDMARK|CUISINE"):
         with set_aside([word for word in turn.text.every("UNKNOWN|new") if not word.capital]):
             tag_unknown_places(turn.draft)
+
+
+def _only_locates(city: Token) -> bool:
+    """The city of `no Thai in Houston` and `forget the hotel in Houston` is not what changes."""
+    before = [word for word in city.behind(SEGMENT_ENDS) if not word.among("stay|return")]
+    about_a_thing = any(word.among(f"{NOUN}|CUISINE|ROOM|RULE|LANDMARK") for word in before)
+    placed = city.prev.among("in|at|to") and not beside(city, "night|nights|first|last|before|then")
+    return (about_a_thing and placed) or city.next.among(NOUN)
 
 
 def _is_origin(turn: Turn, token: Token, city: str) -> bool:

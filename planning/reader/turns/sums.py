@@ -136,9 +136,11 @@ def _doubt(turn: Turn, wish: Wish) -> None:
     """`Parking is $20` is no budget, and `a hotel under $100` may be about a night."""
     amount = wish.first
     unread = (word for word in segment(amount) if word.tag == "UNKNOWN" and not word.used)
+    # A verb that only leads up to the limit is harmless, unlike the one of `we lost $200`.
     strange = any(
-        not word.among(CHANGES) and not word.before(AUXILIARIES).among(f"{SUBJECTS}|to|please")
+        word.next is amount or not word.before(AUXILIARIES).among(f"{SUBJECTS}|to|please")
         for word in unread
+        if not word.among(CHANGES)
     )
     if wish.subject == "budget" and (strange or amount.next.among("bonus|gift|card")):
         turn.draft.ask("Is {} the new budget for the whole trip? If so, say that.", amount)

@@ -29,6 +29,8 @@ class Turn:
         """The fields other than wishes that the turn states, changed or not."""
         self.implied: set[Wish] = set()
         """Wishes that follow from an item, as a nightly cap does from `a cheaper hotel`."""
+        self.mentioned: list[Token] = []
+        """The people who are spoken of, and not counted."""
         self.understood = False
         """Set by the rules that act on words without making a wish of them."""
 
