@@ -1,5 +1,8 @@
 """`wayhold history` and `why`."""
 
+import shutil
+import sys
+import textwrap
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 
@@ -9,6 +12,7 @@ from wayhold.service import Entry, HistoryFilter, Passage, Provenance, Wayhold
 
 SHORT_HASH = 7
 LONGEST_WORDS = 400
+NARROWEST = 60
 
 
 async def history(args: Namespace) -> Exit:
@@ -31,10 +35,22 @@ async def history(args: Namespace) -> Exit:
         for passage in passages:
             print_json(passage.entries[0].event)
     else:
-        print_lines(_lines(passages, whole=args.all))
+        print_lines(_fitted(_lines(passages, whole=args.all)))
         if any(len(passage.entries) > 1 for passage in passages):
             notice("Routine supplier calls are summed up: `--all` lists each.")
     return Exit.DONE
+
+
+def _fitted(lines: Iterable[str]) -> Iterator[str]:
+    """On a terminal, a long line goes on indented, which keeps the numbers easy to follow."""
+    width = max(shutil.get_terminal_size().columns, NARROWEST)
+    for line in map(wording.plain, lines):
+        if len(line) <= width or not sys.stdout.isatty():
+            yield line
+        else:
+            yield from textwrap.wrap(
+                line, width, subsequent_indent=" " * 20, break_on_hyphens=False
+            )
 
 
 def _lines(passages: list[Passage], *, whole: bool) -> Iterator[str]:
@@ -80,7 +96,7 @@ async def why(args: Namespace) -> Exit:
     if args.format == "json":
         print_json(traced, indent=2)
     else:
-        print_lines(_trace(traced))
+        print_lines(_fitted(_trace(traced)))
     return Exit.DONE
 
 

@@ -107,7 +107,8 @@ def _routine(story: Story) -> Iterator[tuple[UUID, Routine]]:
             if not (isinstance(body, events.SupplierAnswered) and isinstance(body.said, Booking)):
                 continue
             progress, deed = body.progress, _ROUTINE.get((body.call, body.said.found))
-            upset = any(s.event.type == "trip_reopened" for s in story.scenes[scene.seq :][:1])
+            following = story.scenes[scene.seq : scene.seq + 1]
+            upset = any(each.event.type == "trip_reopened" for each in following)
             if deed and price == was and not (body.late or progress.concern or progress.trouble):
                 yield from [(body.ticket, deed)] * (not upset and choice.went is not scene)
 
@@ -140,4 +141,4 @@ def _folded(run: Sequence[Entry], answers: Sequence[Entry]) -> Passage:
         stated = (Money.model_validate(e.event.payload["progress"]["fee"]) for e in answers)
         fees = Money.sum(stated, currency)
         summary = f"cancelled {count(len(items), 'purchase')} of {total}, at {fees} in fees"
-    return Passage(entries=tuple(run), summary=summary, details=tuple(telling.by_day(items)))
+    return Passage(entries=tuple(run), summary=summary, details=tuple(telling.in_brief(items)))

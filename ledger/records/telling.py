@@ -1,12 +1,15 @@
 """What an event comes to, given the events before it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from wayhold.ledger import events
 from wayhold.ledger.narration import narrate
 from wayhold.ledger.records.answers import Mention
 from wayhold.ledger.records.story import Scene, Story
-from wayhold.trips.difference import asked_for as asked_for
+from wayhold.trips.difference import asked_for
+from wayhold.trips.money import Money
+
+FEW = 8
 
 
 def summary(story: Story, scene: Scene) -> str:
@@ -48,7 +51,7 @@ def _upset(body: events.Body) -> str:
     return "the version that stands again has changed meanwhile"
 
 
-def details(scene: Scene, items: Iterable[Mention], *, narrowed: bool) -> Iterator[str]:
+def details(scene: Scene, items: Sequence[Mention], *, narrowed: bool) -> Iterator[str]:
     """`narrowed`: the reader has asked about these items in particular."""
     match scene.body:
         case events.TripOpened(request=request):
@@ -60,8 +63,20 @@ def details(scene: Scene, items: Iterable[Mention], *, narrowed: bool) -> Iterat
             yield from ["the request stays as it was"] * (was == now)
         case events.GoalsSet() | events.TripApproved() if narrowed:
             yield from by_day(items)
-        case events.ItemsCarried() | events.Releasing():
+        case events.ItemsCarried() | events.RolledBack():
             yield from by_day(items)
+        case events.Releasing():
+            yield from by_day(items) if narrowed else in_brief(items)
+
+
+def in_brief(items: Sequence[Mention]) -> Iterator[str]:
+    """Many items have been named before, so each day's total will do."""
+    if len(items) <= FEW:
+        return by_day(items)
+    totals: dict[int, Money] = {}
+    for item in items:
+        totals[item.day] = item.price + totals.get(item.day, item.price * 0)
+    return iter(["; ".join(f"day {day}: {total}" for day, total in sorted(totals.items()))])
 
 
 def by_day(items: Iterable[Mention]) -> Iterator[str]:

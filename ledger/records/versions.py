@@ -112,7 +112,8 @@ class Versions:
         elif trip.status == Status.PLANNING:
             fate = "is being planned" if past.seq == past.latest else "was never fully planned"
         elif trip.fallback:
-            fate = f"has not taken over from version {trip.fallback.version}"
+            took = "has not taken" if trip.version == self._current else "never took"
+            fate = f"{took} over from version {trip.fallback.version}"
         else:
             return None
         return f"Version {trip.version} {fate}. {why}".strip()
