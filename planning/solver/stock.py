@@ -238,8 +238,9 @@ class Stock:
         """The offers that count towards it."""
 
         def flags() -> Flags:
-            first = self.span[Kind.MEAL].start
-            return np.array([False] * first + list(map(wish.counts, self.offers[first:])), bool)
+            counts, span = np.zeros(len(self.offers), dtype=bool), self.span[wish.kind]
+            counts[span] = list(map(wish.counts, self.offers[span]))
+            return counts
 
         return self.remember(wish, flags)
 

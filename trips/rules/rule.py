@@ -84,6 +84,7 @@ class Filter(Wish):
 class Counted(Wish):
     """A wish for so many visits of some sort. The solver needs no encoding for it either."""
 
+    kind: Kind
     times: int
 
     @abstractmethod

@@ -48,6 +48,7 @@ class MinRating(Filter):
 @dataclass(frozen=True)
 class ServesCuisine(Counted):
     name = "cuisine"
+    kind = Kind.MEAL
     cuisine: str
     times: int = 1
 
