@@ -29,10 +29,12 @@ _KINDS = {
 }
 
 
-def fits(item: Item, request: Request) -> bool:
+def fits(item: Item, request: Request, *, bought: bool = False) -> bool:
+    """What is bought may have room to spare."""
+    spare = item.units - item.offer.units(request.travellers)
     nights = item.nights if item.slot == Slot.STAY else 0
     return (
-        item.units == item.offer.units(request.travellers)
+        (spare == 0 or (bought and spare > 0))
         and request.start <= item.date
         and nights <= (request.end - item.date).days
     )
@@ -116,7 +118,7 @@ def check_held(t: TripState, event: events.Event, body: events.TripHeld) -> None
         unheld = item.offer.supplier != BUILT_IN and r.state in (State.RESERVED, State.HOLDING)
         require(not unheld, f"the supplier has not held {name}")
         require(r.progress.disruption is None, f"{name} has been called off")
-        if not fits(item, t.request):
+        if not fits(item, t.request, bought=r.state == State.CONFIRMED):
             starts = item.starts.replace(tzinfo=ZoneInfo(t.zones[item.offer.city]))
             begun = r.state == State.CONFIRMED and starts < event.time + TOO_LATE
             require(begun, f"{name} does not fit this version's dates or party")

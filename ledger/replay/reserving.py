@@ -63,7 +63,7 @@ def release(t: TripState, type: str, ids: Iterable[UUID]) -> None:
         r.step += 1
         if r.is_only_quoted:
             _end(r, State.EXPIRED if type in ("trip_expired", "holds_expired") else State.RELEASED)
-        if type == "change_dropped":
+        if t.fallback and type in ("rolled_back", "change_dropped"):
             r.part = Part.LEFT
         if type not in ("trip_cancelled", "trip_expired"):
             _disclaim(t, r)
@@ -102,9 +102,10 @@ def take_step(t: TripState, event: events.Event, step: events.Step) -> None:
     if upset:
         booked, inherited = t.phase == Status.BOOKED, part != Part.OWN
         t.spoilt = t.spoilt or booked or inherited
-        # A booked trip's repair doesn't wait for the refund of what it has lost.
-        if not r.wanted and (booked or (inherited and t.fallback_phase == Status.BOOKED)):
-            r.part, r.exit_fee = Part.LEFT, 0
+        if not r.wanted and (booked or t.fallback):
+            # A booked trip's repair doesn't wait for the refund of what it has lost.
+            was_booked = booked or (inherited and t.fallback_phase == Status.BOOKED)
+            r.part, r.exit_fee = Part.LEFT, 0 if was_booked else None
         if (not r.wanted or r.item.nights < nights) and t.phase not in OVER:
             _disclaim(t, r)
             if r.is_had:

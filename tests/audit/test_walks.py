@@ -59,7 +59,8 @@ class Walk:
             await (trip.round.carry(left) if s.fallback else trip.round.checkpoint())
         elif rng.random() < 0.4:
             offer = rng.choice(self.offers)
-            await trip.reserve(item(offer, rng.randint(1, 3), nights=1 + (offer.kind == "stay")))
+            nights, party = 1 + (offer.kind == "stay"), s.asked.request.travellers
+            await trip.reserve(item(offer, rng.randint(1, 3), nights=nights, travellers=party))
         else:
             total = s.sum(r.item.price for r in s.wanted)
             held = events.TripHeld(reservations=[r.id for r in s.wanted], total=total, proven=True)
@@ -72,7 +73,11 @@ class Walk:
         if s.phase == "held" and self.rng.random() < 0.6:
             await self.desk.approve(s, quoting.quote(s), Party(), accepts_unmet=False)
         else:
-            request = s.asked.request.model_copy(update={"budget": usd(self.rng.choice([40, 90]))})
+            wishes = {
+                "budget": usd(self.rng.choice([40, 90])),
+                "travellers": self.rng.randint(1, 2),
+            }
+            request = s.asked.request.model_copy(update=wishes)
             await self.desk.revise(s, request, Words(asked=""), f"turn-{s.seq}")
 
     async def buy(self, s):
