@@ -9,9 +9,12 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, replace
 
 from tests.campaign import market
-from tests.campaign.crew import crewed
+from tests.campaign.breaches import Violation
+from tests.campaign.crew import PlantedBug, crewed
+from tests.campaign.diary import all_of, has_ended, is_booked, is_unrepaired
+from tests.campaign.disruptor import TRIPS_A_DISRUPTION, Disruptor, misjudged
 from tests.campaign.evidence import KEEP_TIME_OF_SALE, Evidence, gather
-from tests.campaign.judge import Violation, judge
+from tests.campaign.judge import judge
 from tests.campaign.operator import Operator
 from tests.campaign.storm import (
     PATIENCE_SECONDS,
@@ -20,7 +23,7 @@ from tests.campaign.storm import (
     to_the_end,
     trouble_suppliers,
 )
-from tests.campaign.travellers import ENDED, Clients, journeys
+from tests.campaign.travellers import Clients, journeys, nudge
 from tests.stack.rig import rigged
 from tests.standin.adapter import register
 from tests.standin.control import running
@@ -79,15 +82,20 @@ async def run(trips, seed, workers, keep, home, say):
             say("The storm begins")
             storm = Storm(rig.stack, crew, standins, seed)
             operator = Operator(client, standins, crew, seed)
+            disruptor = Disruptor(client, standins, listed, seed)
             async with asyncio.TaskGroup() as tasks:
-                people = [tasks.create_task(operator.attend())]
-                await _weather(
-                    storm, travellers, lambda go: people.append(tasks.create_task(go)), say
-                )
+                people = [*map(tasks.create_task, (operator.attend(), nudge(travellers, client)))]
+
+                def start(journey):
+                    people.append(tasks.create_task(journey.travel()))
+
+                await _weather(storm, disruptor, travellers, start, say)
                 say("The storm is over")
+                for journey in travellers:
+                    journey.wind_down()
                 for standin in standins.values():
                     await standin.calm()
-                if not await _settle(client, operator):
+                if not await _settle(client, travellers, operator, disruptor):
                     say(f"Not all has settled in {SETTLE_SECONDS} s")
                 for person in people:
                     person.cancel()
@@ -96,6 +104,7 @@ async def run(trips, seed, workers, keep, home, say):
             diaries = [each.diary for each in travellers]
             evidence = await gather(client, pool, standins, listed, diaries)
         evidence.overcharges_known = operator.overcharges_known
+        evidence.closed = disruptor.closed
         evidence.errors = [error for worker in crew for error in _errors_of(worker)]
         violations = judge(evidence)
         if violations or keep:
@@ -103,18 +112,20 @@ async def run(trips, seed, workers, keep, home, say):
         return Result(evidence, violations, storm.dealt, operator.rulings)
 
 
-async def _weather(storm, travellers, start, say):
-    """Returns once every blow has fallen and every traveller has had a turn."""
+async def _weather(storm, disruptor, travellers, start, say):
+    """Returns once every blow and disruption has fallen, and every traveller has had a turn."""
     room = asyncio.Semaphore(AT_ONCE)
     planned, turns = asyncio.Semaphore(0), Counter()
 
-    async def take_turn(journey):
+    async def take_turn(journey, disrupted):
         async with room:
-            start(journey.travel())
+            start(journey)
             began = time.monotonic()
             with suppress(TimeoutError):
                 await asyncio.wait_for(journey.planned.wait(), TURN_SECONDS)
             planned.release()
+            if disrupted:
+                tasks.create_task(disruptor.strike(journey))
             try:
                 left = began + TURN_SECONDS - time.monotonic()
                 await asyncio.wait_for(journey.at_rest.wait(), max(left, 0.1))
@@ -130,16 +141,23 @@ async def _weather(storm, travellers, start, say):
 
     async with asyncio.TaskGroup() as tasks:
         tasks.create_task(storm.rage(len(travellers), planned.acquire))
-        for journey in travellers:
-            tasks.create_task(take_turn(journey))
+        for number, journey in enumerate(travellers):
+            tasks.create_task(take_turn(journey, number % TRIPS_A_DISRUPTION == 0))
 
 
-async def _settle(client, operator):
+async def _settle(client, travellers, operator, disruptor):
     """False if the time runs out. What is unsettled then is the judge's to weigh."""
 
+    async def is_busy(id):
+        trip = await client.trip(id)
+        unheard = is_booked(trip) and misjudged(trip, disruptor.closed)
+        return unheard or _is_busy(trip, operator.left_open)
+
     async def all_is_quiet():
+        while any(journey.reopening for journey in travellers):  # noqa: ASYNC110
+            await asyncio.sleep(0.1)
         busy = {trip.id async for trip in client.trips()}
-        while busy := {id for id in busy if _is_busy(await client.trip(id), operator.left_open)}:  # noqa: ASYNC110
+        while busy := {id for id in busy if await is_busy(id)}:  # noqa: ASYNC110
             await asyncio.sleep(0.5)
 
     with suppress(TimeoutError):
@@ -154,18 +172,21 @@ async def _settle(client, operator):
 
 def _is_busy(trip, left_open):
     """A trip that has ended may still be letting go of something, or waiting for a refund."""
-    items = (*trip.items, *trip.dropped)
+    items = all_of(trip)
     undoing = {item.reservation for item in trip.dropped if item.state != "cancelled"}
     undoing |= {item.reservation for item in items if item.owed}
     waits_for_good = any(item.concern and item.reservation in left_open for item in items)
-    return bool(undoing - left_open) or not (trip.status in ENDED or waits_for_good)
+    return bool(undoing - left_open) or not (
+        has_ended(trip) or is_unrepaired(trip) or waits_for_good
+    )
 
 
 def _errors_of(worker):
     yield from (f"a worker ended with status {code}: see {worker.log}" for code in worker.exits)
     failures = re.findall(r"ApplicationError: (\w+ in \w+): see the", worker.log.read_text())
     for failure, count in Counter(failures).items():
-        yield f"{failure} ({count}): see {worker.log}"
+        if not failure.startswith(PlantedBug.__name__):
+            yield f"{failure} ({count}): see {worker.log}"
 
 
 async def _keep_records(client, standins, evidence, folder):

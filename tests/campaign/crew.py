@@ -13,6 +13,10 @@ from tests.standin.adapter import ROOT
 MOST_EXITS = 5
 
 
+class PlantedBug(Exception):
+    """The one error that a worker may meet."""
+
+
 class Seam(StrEnum):
     BEFORE_INTENT = "before the intent"
     """The worker has read the trip, and will act on what it read."""

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from uuid import UUID
 
+from tests.campaign.diary import Diary
 from tests.campaign.market import slot_of
-from tests.campaign.travellers import Diary
 from tests.standin.books import Purchase
-from wayhold.service import Case, Money, Trip
+from wayhold.service import AuditReport, Case, Money, Trip
 from wayhold.trips.booking import Found
 from wayhold.trips.itinerary import Item
 from wayhold.trips.offers import BUILT_IN, Cancellation
@@ -18,11 +18,17 @@ KEEP_TIME_OF_SALE = "ALTER TABLE wayhold.sales ADD sold timestamptz DEFAULT cloc
 """The built-in supplier's books keep only the time of the latest change."""
 
 
+def total(amounts):
+    return Money.sum(amounts, "USD")
+
+
 class Sale(Purchase):
     supplier: str
     slot: str
     cancels: list[Found | None] = []
     """How the supplier answered each call to cancel it."""
+    given_up_at: dt.datetime | None = None
+    """When the first of those calls came."""
 
     @property
     def stood_until(self):
@@ -37,6 +43,21 @@ class Sale(Purchase):
     @property
     def overcharge(self):
         return max(self.amount, self.agreed) - self.agreed
+
+    @property
+    def cost_as_agreed(self):
+        """An overcharge is the supplier's breach, which is judged apart."""
+        return self.cost - min(self.overcharge, self.cost)
+
+    @property
+    def lost_at(self):
+        return self.cancelled_at or (self.given_up_at if self.is_forfeit else None)
+
+    @property
+    def loss(self):
+        """What is gone for good at `lost_at`, an overcharge apart."""
+        kept = self.fee or self.amount
+        return kept - min(self.overcharge, kept)
 
     def cost_at(self, time: dt.datetime):
         """A pending purchase counts until it is rejected, and a refund from when it is paid."""
@@ -61,6 +82,11 @@ class Evidence:
     diaries: list[Diary]
     trips: dict[str, Trip]
     cases: list[Case]
+    audit: AuditReport
+    happenings: Counter
+    """By the ledger. They show what the run has tried, and the judge doesn't read them."""
+    closed: set[tuple[str, dt.date]] = field(default_factory=set)
+    """The names and dates that were reported as disrupted, and not lifted."""
     overcharges_known: set[UUID] = field(default_factory=set)
     """The keys of those that the operator was shown, or stated."""
     errors: list[str] = field(default_factory=list)
@@ -82,13 +108,14 @@ async def gather(client, pool, standins, listed, diaries):
         books = await standin.books()
         cancels = defaultdict(list)
         for call in books.received("cancel"):
-            cancels[call.key].append(call.answer and call.answer.found)
+            cancels[call.key].append(call)
         sales += [
             Sale(
                 **dict(one),
                 supplier=name,
                 slot=slot_of(offers[name, one.offer]),
-                cancels=cancels[one.key],
+                cancels=[call.answer and call.answer.found for call in cancels[one.key]],
+                given_up_at=next((call.at for call in cancels[one.key]), None),
             )
             for one in books.purchases
         ]
@@ -107,6 +134,8 @@ async def gather(client, pool, standins, listed, diaries):
         diaries=diaries,
         trips={each.trip: await client.trip(each.trip) for each in diaries if each.trip},
         cases=await client.operator.attention(),
+        audit=await client.audit.verify(),
+        happenings=await _happenings(pool),
     )
 
 
@@ -124,11 +153,12 @@ async def _built_in_sales(pool, diaries):
         if row["fee"] is not None:
             fee = Money(minor=row["fee"], currency=row["currency"])
             ending = {"state": "cancelled", "fee": fee, "refunded": price - fee}
-            ending |= dict.fromkeys(("cancelled_at", "refunded_at"), row["changed"])
+            ending |= dict.fromkeys(("given_up_at", "cancelled_at", "refunded_at"), row["changed"])
         sales.append(
             Sale(
                 **{name: getattr(item, name) for name in ("date", "nights", "units", "starts")},
                 **{"key": row["key"], "reference": "", "at": row["sold"], **ending},
+                confirmed_at=row["sold"],
                 supplier=BUILT_IN,
                 slot=slot_of(item.offer),
                 offer=item.offer.id,
@@ -143,11 +173,33 @@ async def _built_in_sales(pool, diaries):
 
 
 async def _oversold(pool):
+    """A trip that is halfway through a change uses the old units or the new ones."""
     rows = await pool.fetch(
-        """SELECT o.id, r.date FROM wayhold.sales s
-        JOIN wayhold.reservations r ON r.id = s.key
-        JOIN wayhold.offer_terms o ON o.id = r.item->'offer'->>'id'
-        WHERE s.price IS NOT NULL AND s.fee IS NULL
-        GROUP BY o.id, o.capacity, r.date HAVING sum(r.units) > o.capacity"""
+        """SELECT id, date FROM (
+            SELECT o.id, o.capacity, r.date, max(r.units) AS units FROM wayhold.sales s
+            JOIN wayhold.reservations r ON r.id = s.key
+            JOIN wayhold.offer_terms o ON o.id = r.item->'offer'->>'id'
+            WHERE s.price IS NOT NULL AND s.fee IS NULL
+            GROUP BY o.id, o.capacity, r.date, r.trip) shares
+        GROUP BY id, capacity, date HAVING sum(units) > capacity"""
     )
     return [f"{offer} on {date}" for offer, date in rows]
+
+
+async def _happenings(pool):
+    rows = await pool.fetch(
+        """SELECT CASE
+            WHEN type = 'change_dropped' THEN 'change ' || (payload->>'outcome')
+            WHEN type = 'trip_booked' THEN 'change booked'
+            WHEN type = 'trip_revised' AND EXISTS (SELECT FROM wayhold.events
+                WHERE (trip, type) = (e.trip, 'trip_booked') AND seq < e.seq)
+                THEN 'booked trip revised'
+            WHEN type = 'trip_revised' THEN 'unbooked trip revised'
+            ELSE replace(type, '_', ' ') END, count(*)
+        FROM wayhold.events e
+        WHERE type IN ('trip_revised', 'change_dropped', 'item_disrupted', 'item_restored',
+                'trip_failed', 'trip_resumed', 'holds_expired')
+            OR (type = 'trip_booked' AND payload->'released' <> '[]')
+        GROUP BY 1"""
+    )
+    return Counter(dict(rows))

@@ -3,39 +3,13 @@
 What Wayhold says of a trip is a claim to be checked, and none of its rules is borrowed here.
 """
 
-import itertools
 from collections import defaultdict
-from dataclasses import dataclass
-from enum import StrEnum
 
-from tests.campaign.travellers import ENDED
-from wayhold.service import Money, Status
-from wayhold.trips.offers import Cancellation
-
-
-class Breach(StrEnum):
-    DOUBLE_PURCHASE = "double purchase"
-    UNAPPROVED = "purchase without approval"
-    OVERSPEND = "overspend"
-    HIDDEN_OVERCHARGE = "overcharge not flagged"
-    EXCESS_LOSS = "loss above what was accepted"
-    ORPHAN_HOLD = "orphan hold"
-    ORPHAN_PURCHASE = "orphan purchase"
-    STUCK = "trip stuck unreported"
-    NOT_BOOKED = "booked item not in the books"
-    WRONG_MONEY = "ledger differs from the books"
-    OVERSOLD = "built-in offer oversold"
-    ERROR = "unexpected error"
-
-
-@dataclass(frozen=True)
-class Violation:
-    breach: Breach
-    trip: str | None
-    detail: str
-
-    def __str__(self):
-        return f"{self.breach}{f' in trip {self.trip}' if self.trip else ''}: {self.detail}"
+from tests.campaign import consent
+from tests.campaign.breaches import Breach, Violation
+from tests.campaign.diary import has_ended, is_booked, is_unrepaired
+from tests.campaign.disruptor import misjudged
+from tests.campaign.evidence import total
 
 
 def judge(evidence):
@@ -45,12 +19,12 @@ def judge(evidence):
         sales, trip = evidence.sales_to[diary.email], evidence.trips.get(diary.trip)
         breaches = [
             *((Breach.ERROR, error) for error in diary.errors[:1]),
-            *_doubles(sales),
-            *_unapproved(sales, diary),
-            *_overspending(sales, diary.request.budget),
+            *consent.breaches(sales, diary),
         ]
-        if trip and trip.status in ENDED:
-            breaches += [*_ending(sales, diary, trip), *_accounts(sales, trip)]
+        if trip and _has_settled(trip) and (has_ended(trip) or trip.id in listed):
+            breaches += [*_ending(sales, trip), *_accounts(sales, trip)]
+            if is_booked(trip):
+                breaches += [*_final_spend(sales, diary, trip), *_disruptions(trip, evidence)]
         elif trip and trip.id in listed:
             breaches += _open_accounts(sales, trip)
         else:
@@ -73,7 +47,7 @@ def _overall(evidence):
         if others:
             yield Breach.DOUBLE_PURCHASE, f"{first} was bought {1 + len(others)} times"
     # A trip that is still open may keep what it still wants. Whether it may be open is judged too.
-    open_trips = [trip for trip in evidence.trips.values() if trip.status not in ENDED]
+    open_trips = [trip for trip in evidence.trips.values() if not _has_settled(trip)]
     wanted = {item.reservation for trip in open_trips for item in trip.items}
     for key in evidence.holds.keys() - wanted - {case.key for case in evidence.cases}:
         yield Breach.ORPHAN_HOLD, f"{evidence.holds[key]} still holds key {key}"
@@ -81,69 +55,16 @@ def _overall(evidence):
         if case.concern == "stray":
             yield Breach.ORPHAN_PURCHASE, f"no trip accounts for key {case.key} at {case.supplier}"
     yield from ((Breach.OVERSOLD, place) for place in evidence.oversold)
+    yield from ((Breach.AUDIT, str(flaw)) for flaw in evidence.audit.flaws)
     yield from ((Breach.ERROR, error) for error in evidence.errors)
 
 
-def _doubles(sales):
-    """At any time, even if one of the two was cancelled later."""
-    for first, second in itertools.combinations(sales, 2):
-        overlap = first.stood_until is None or second.at < first.stood_until
-        if overlap and first.slot == second.slot and first.key != second.key:
-            yield Breach.DOUBLE_PURCHASE, f"{second} was bought while {first} stood"
+def _has_settled(trip):
+    return has_ended(trip) or is_unrepaired(trip)
 
 
-def _unapproved(sales, diary):
-    for sale in sales:
-        shown = [line.item for each in _in_force(diary, sale.at) for line in each.quote.lines]
-        if not any(_covers(item, sale) for item in shown):
-            yield Breach.UNAPPROVED, f"nothing approved covers {sale} on {sale.cancellation!r}"
-        elif diary.seen_to_end and diary.seen_to_end < sale.at:
-            yield Breach.UNAPPROVED, f"{sale} was bought after the trip had ended"
-
-
-def _in_force(diary, time=None):
-    """An approval replaces earlier ones. One that got no acknowledgement may or may not have."""
-    given = [each for each in diary.approvals if time is None or each.at < time]
-    latest = max((n for n, each in enumerate(given) if each.acknowledged), default=0)
-    return given[latest:]
-
-
-def _covers(item, sale):
-    offer = item.offer
-    same = (offer.supplier, offer.id.removeprefix(f"{offer.supplier}:")) == (
-        sale.supplier,
-        sale.offer,
-    ) and (item.starts.date(), item.nights or 1, item.units) == (sale.date, sale.nights, sale.units)
-    notices = {
-        0,
-        *(terms.free_hours or 0 for terms in (offer.cancellation, sale.cancellation) if terms),
-    }
-    return (
-        same
-        and sale.agreed <= item.price
-        and all(
-            _percent(sale.cancellation, hours) <= _percent(offer.cancellation, hours)
-            for hours in notices
-        )
-    )
-
-
-def _percent(terms, hours):
-    """What cancelling costs with that much notice. No stated terms mean no refund."""
-    terms = terms or Cancellation()
-    return 0 if terms.free_hours is not None and hours >= terms.free_hours else terms.fee_percent
-
-
-def _overspending(sales, budget):
-    """Money out peaks at a purchase. Only that purchase's own overcharge can't be foreseen."""
-    for sale in sales:
-        outlay = _sum(each.cost_at(sale.at) for each in sales) - sale.overcharge
-        if budget < outlay:
-            yield Breach.OVERSPEND, f"{sale} took the outlay to {outlay}, of a budget of {budget}"
-
-
-def _ending(sales, diary, trip):
-    kept = {item.reservation: item for item in trip.items if trip.status == Status.BOOKED}
+def _ending(sales, trip):
+    kept = {item.reservation: item for item in trip.items if is_booked(trip)}
     sold = {sale.key: sale.amount for sale in sales if sale.state == "confirmed"}
     for key, item in kept.items():
         if sold.get(key) != item.price:
@@ -151,23 +72,32 @@ def _ending(sales, diary, trip):
     for sale in sales:
         if sale.stands and sale.key not in kept and not sale.is_forfeit:
             yield Breach.ORPHAN_PURCHASE, f"{sale} stands, and the trip is {trip.status}"
-    if trip.status != Status.BOOKED:
-        # A fee on an overcharge comes from the supplier's breach, which is judged apart.
-        lost = _sum(sale.cost - min(sale.overcharge, sale.cost) for sale in sales)
-        limits = [each.quote.worst_case_loss for each in _in_force(diary)]
-        if trip.status == Status.CANCELLED and diary.fees_accepted:
-            limits.append(diary.fees_accepted)
-        if (accepted := max(limits, default=_sum([]))) < lost:
-            yield Breach.EXCESS_LOSS, f"it is {trip.status} and lost {lost}, not {accepted}"
+
+
+def _final_spend(sales, diary, trip):
+    """What a later change bought in vain is no part of the booked version, and counts as loss."""
+    kept, budget = {item.reservation for item in trip.items}, trip.request.budget
+    last = max((sale.at for sale in sales if sale.key in kept), default=None)
+    spent = total(sale.cost_as_agreed for sale in sales if last and sale.at <= last)
+    if not diary.has_stated(budget):
+        yield Breach.FINAL_SPEND, f"nobody asked for its budget of {budget}"
+    elif budget < spent:
+        yield Breach.FINAL_SPEND, f"it has cost {spent} with its fees, of a budget of {budget}"
+
+
+def _disruptions(trip, evidence):
+    for item in misjudged(trip, evidence.closed):
+        truth = "is on sale again" if item.disrupted else "is called off"
+        yield Breach.MISSED_DISRUPTION, f"{item.name} {truth}, and the trip doesn't show it"
 
 
 def _accounts(sales, trip):
     cancelled = [sale for sale in sales if sale.state == "cancelled"]
     books = {
-        "paid": _sum(sale.amount for sale in sales if sale.state == "confirmed"),
-        "in_doubt": _sum(sale.amount for sale in sales if sale.state == "pending"),
-        "fees": _sum(sale.fee for sale in cancelled),
-        "owed": _sum(sale.cost - sale.fee for sale in cancelled),
+        "paid": total(sale.amount for sale in sales if sale.state == "confirmed"),
+        "in_doubt": total(sale.amount for sale in sales if sale.state == "pending"),
+        "fees": total(sale.fee for sale in cancelled),
+        "owed": total(sale.cost - sale.fee for sale in cancelled),
     }
     for name, claimed in trip.spending:
         if claimed != books[name]:
@@ -176,11 +106,7 @@ def _accounts(sales, trip):
 
 def _open_accounts(sales, trip):
     """What is in doubt or owed may have gone either way."""
-    said, cost = trip.spending, _sum(sale.cost for sale in sales)
-    least, most = said.paid + said.fees, _sum(amount for _, amount in said)
+    said, cost = trip.spending, total(sale.cost for sale in sales)
+    least, most = said.paid + said.fees, total(amount for _, amount in said)
     if not least <= cost <= most:
         yield Breach.WRONG_MONEY, f"it has cost {cost}, and the ledger says {least} to {most}"
-
-
-def _sum(amounts):
-    return Money.sum(amounts, "USD")

@@ -10,6 +10,11 @@ from wayhold.service import Status
 FULL_SIZE = 500
 """From this many trips on, every fault and every outcome must have been met."""
 UNDONE = (Status.FAILED, Status.EXPIRED, Status.CANCELLED)
+HAPPENINGS = (
+    *("unbooked trip revised", "booked trip revised", "item disrupted", "item restored"),
+    *(f"change {end}" for end in ("booked", "withdrawn", "expired", "infeasible", "failed")),
+    *("trip failed", "trip resumed", "holds expired"),
+)
 
 
 def counts(result):
@@ -25,6 +30,7 @@ def counts(result):
             if (trip := evidence.trips.get(diary.trip)) and trip.status in UNDONE
             if any(sale.state == "cancelled" for sale in evidence.sales_to[diary.email])
         ),
+        "Changes, disruptions and failures": evidence.happenings,
         "Purchases": Counter(sale.supplier for sale in sales),
         "Purchases, as they ended": Counter(
             sale.state + " with a fee" * bool(sale.fee and sale.fee.minor) for sale in sales
@@ -50,6 +56,7 @@ def shortfalls(result):
     unmet += [blow for blow in BLOWS if not any(name.startswith(blow) for name in result.blows)]
     if trips >= FULL_SIZE:
         unmet += [fault for fault in Fault if not faults[fault]]
+        unmet += [name for name in HAPPENINGS if not result.evidence.happenings[name]]
         undone = counted["Trips undone after a purchase"]
         unmet += [f"trip {status} after a purchase" for status in UNDONE if not undone[status]]
         if all(name.endswith(("elsewhere", "killed")) for name in result.blows):
@@ -62,5 +69,7 @@ def lines(result):
     for title, counted in counts(result).items():
         yield f"{title}: {counted.total():,}"
         yield from (f"{count:>9,}  {name}" for name, count in sorted(counted.items()))
+    audit = result.evidence.audit
+    yield f"Audit: {audit.events:,} events of {audit.trips:,} trips, {audit.bad_trips} with a flaw"
     yield from (f"VIOLATION {violation}" for violation in result.violations)
     yield from (f"TOO LITTLE SHOWN {shortfall}" for shortfall in shortfalls(result))

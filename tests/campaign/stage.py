@@ -1,13 +1,14 @@
 """One trip on a worker in the test's own process, for faults that are aimed and not drawn."""
 
 import asyncio
+import copy
 import random
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 from tests.campaign import market
+from tests.campaign.diary import Diary
 from tests.campaign.evidence import KEEP_TIME_OF_SALE, gather
-from tests.campaign.travellers import Diary
 from tests.standin.control import StandIn, running
 from tests.standin.wares import usd
 from tests.town import Town, visit
@@ -20,6 +21,10 @@ ROOM = market.offer_for(
     "stay", market.TOWNS[0], "room", price=usd(120), cancellation=Cancellation(free_hours=24)
 )
 """The one outside item. It is free to cancel, and so is bought first."""
+SUITE = market.offer_for(
+    "stay", market.TOWNS[0], "suite", price=usd(150), cancellation=Cancellation(fee_percent=10)
+)
+"""It is on sale only for a change."""
 LISTED = [
     market.Listing(SUPPLIER, ROOM),
     *(
@@ -42,9 +47,18 @@ class Stage:
     async def outcome(self):
         return await self.diary.wait(self.town.client)
 
+    async def change_hotel(self, budget):
+        client, diary = self.town.client, self.diary
+        await self.standin.stock(SUITE)
+        diary.later_budgets.append(budget)
+        turn = f"a different hotel in {market.TOWNS[0]}, and make it ${budget.amount}"
+        change = await client.revise(diary.trip, turn)
+        await diary.approve(client, await client.quote(diary.trip), change.request)
+
     async def evidence(self):
-        town = self.town
-        return await gather(town.client, town.pool, {SUPPLIER: self.standin}, LISTED, [self.diary])
+        town, listed = self.town, [*LISTED, market.Listing(SUPPLIER, SUITE)]
+        diaries = [copy.deepcopy(self.diary)]
+        return await gather(town.client, town.pool, {SUPPLIER: self.standin}, listed, diaries)
 
 
 @asynccontextmanager

@@ -6,7 +6,8 @@ from uuid import uuid4
 
 import pytest
 
-from tests.campaign.judge import Breach, judge
+from tests.campaign.breaches import Breach
+from tests.campaign.judge import judge
 from tests.standin.adapter import Adapter
 from tests.standin.faults import Fault
 from tests.standin.wire import Personality

@@ -3,20 +3,27 @@
 On stdin, `SEAM CALL` makes it halt there and wait for the campaign's SIGSTOP, and an empty line
 lets it go on. On stdout it says `started` and `halted`, and `buying KEY` and `done KEY` around each
 purchase.
+
+Some rounds of planning also meet a bug, which fails their trip or its change.
 """
 
 import asyncio
 import os
+import random
 import sys
 import threading
 
-from tests.campaign.crew import Seam
+from tests.campaign.crew import PlantedBug, Seam
 from wayhold.activities.errands import Errands
 from wayhold.ledger.booking import Desk
+from wayhold.ledger.commands import Round
+from wayhold.ledger.events import TripHeld
 from wayhold.service import Settings, sweep
 from wayhold.service.worker import serve
 from wayhold.suppliers.directory import Directory
 from wayhold.trips.booking import Call
+
+BUGGY_DAYS, BUGGY_CHECKS = 0.03, 0.08
 
 
 class Seams:
@@ -68,7 +75,27 @@ class Seams:
         sweep.keep_scheduled = scheduling
 
 
+def plant_bugs():
+    """The dice are the round's, so every worker and every retry meets the same bug."""
+    reserve, settle = Round.reserve, Round.settle
+
+    def strike(round, where, rate):
+        if random.Random(f"{round.trip} {round.number} {where}").random() < rate:
+            raise PlantedBug
+
+    async def reserving(self, day, *details, **named):
+        strike(self, day, BUGGY_DAYS)
+        return await reserve(self, day, *details, **named)
+
+    async def settling(self, outcome):
+        strike(self, "check", BUGGY_CHECKS * isinstance(outcome, TripHeld))
+        return await settle(self, outcome)
+
+    Round.reserve, Round.settle = reserving, settling
+
+
 if __name__ == "__main__":
+    plant_bugs()
     seams = Seams()
     seams.install()
     threading.Thread(target=seams.listen, daemon=True).start()

@@ -76,10 +76,15 @@ class Purchase(Entry):
     """The order's price. `amount` is what was charged."""
     email: str | None
     starts: dt.datetime
+    confirmed_at: dt.datetime | None = None
     cancelled_at: dt.datetime | None = None
     fee: Money | None = None
     refunded: Money | None = None
     refunded_at: dt.datetime | None = None
+
+    def confirm(self):
+        self.become("confirmed")
+        self.confirmed_at = self.changed
 
     @property
     def stands(self):

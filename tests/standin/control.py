@@ -43,6 +43,10 @@ class StandIn:
         listed = OFFERS.dump_python(list(offers), mode="json")
         await self._tell("stock", {"offers": listed, "hold_seconds": hold_seconds})
 
+    async def call_off(self, offer, date):
+        """From now on, cancelling a purchase of the offer with that id for that date is free."""
+        await self._tell("call_off", {"offer": offer, "date": date.isoformat()})
+
     async def script(self, fault, **details):
         """For the next call that matches. The details are a `Rule`'s."""
         await self._tell("rule", Rule(fault=fault, **details).model_dump(mode="json"))

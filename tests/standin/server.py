@@ -28,7 +28,7 @@ class Server:
             web.post("/search", self._search),
             web.get("/bookings", self._bookings),
             web.post(f"/{{call:{'|'.join(Call)}}}", self._call),
-            web.post("/control/{order:stock|rule|relent|calm}", self._control),
+            web.post("/control/{order:stock|call_off|rule|relent|calm}", self._control),
             web.get("/control/books", self._books),
         ]
 
@@ -95,6 +95,8 @@ class Server:
             case "stock":
                 offers = OFFERS.validate_python(given["offers"])
                 self._shop.shelves.stock(offers, given["hold_seconds"])
+            case "call_off":
+                self._shop.called_off.add((given["offer"], dt.date.fromisoformat(given["date"])))
             case "rule":
                 self._mischief.add(Rule(**given))
             case "relent":

@@ -18,6 +18,8 @@ class Shop:
         self.books = Books()
         self.mischief = Mischief(self.books.faults)
         self.shelves = Shelves(self.mischief)
+        self.called_off = set()
+        """Offers and dates whose purchases are refunded in full."""
         self._holds = {}
         self._purchases = {}
         self._expiries = []
@@ -107,7 +109,8 @@ class Shop:
             return _refused(message)
         purchase.become("cancelled")
         purchase.cancelled_at = purchase.changed
-        purchase.fee, purchase.refunded = _fee(purchase), purchase.amount * 0
+        on_its_terms = (purchase.offer, purchase.date) not in self.called_off
+        purchase.fee, purchase.refunded = _fee(purchase) * on_its_terms, purchase.amount * 0
         self.shelves.put_back(purchase)
         if purchase.fee < purchase.amount:
             if rule := self.mischief.draw(Fault.WITHHOLD_REFUND, call):
@@ -135,13 +138,14 @@ class Shop:
         if purchase.amount.minor and (rule := self.mischief.draw(Fault.OVERCHARGE, call)):
             purchase.amount = percent_of(purchase.amount, 100 + rule.percent)
         for fault, decide in (
-            (Fault.PEND_THEN_CONFIRM, lambda: purchase.become("confirmed")),
+            (Fault.PEND_THEN_CONFIRM, purchase.confirm),
             (Fault.PEND_THEN_REJECT, lambda: self._close(purchase, "rejected")),
         ):
             if rule := self.mischief.draw(fault, call):
                 purchase.become("pending")
                 self.mischief.at_end(rule, decide)
-                break
+                return purchase
+        purchase.confirm()
         return purchase
 
     def _entry(self, message):

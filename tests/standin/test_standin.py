@@ -170,6 +170,16 @@ async def test_it_can_overcharge_refuse_to_cancel_and_withhold_the_refund():
         assert (await trial.look_up(order)).refunded == usd(220)
 
 
+async def test_what_it_has_called_off_is_refunded_whatever_the_terms():
+    async with selling(offer=MUSEUM) as (standin, trial):
+        order, _ = await trial.bought((await trial.held())[0])
+        await standin.call_off(MUSEUM.id, order.item.date)
+        await trial.cancel(order)
+        (purchase,) = (await standin.books()).purchases
+    assert (purchase.fee, purchase.refunded) == (usd(0), MUSEUM.price)
+    assert purchase.at <= purchase.confirmed_at < purchase.cancelled_at
+
+
 async def test_a_seed_gives_the_same_faults_again():
     async def struck(seed):
         async with selling("quotes") as (standin, trial):
