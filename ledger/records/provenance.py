@@ -57,11 +57,7 @@ def trace(story: Story, asked: str, day: int | None) -> Provenance:
 
 
 def _find(story: Story, asked: str, day: int | None) -> tuple[Choice, list[Choice]]:
-    named = story.named(asked, closest=day is None)
-    if day is not None:
-        named = [each for each in named if each.day == day]
-        closest = set(story.named(asked, closest=True))
-        named = [each for each in named if each in closest] or named
+    named = story.named(asked, closest=True, day=day)
     # The same item may have been proposed, or reserved, in several rounds.
     ranked = sorted(named, key=lambda each: (each.on_trip, bool(each.holding), each.made.seq))
     found = list({(c.item.offer.id, c.item.date, c.item.slot): c for c in ranked}.values())
@@ -69,10 +65,10 @@ def _find(story: Story, asked: str, day: int | None) -> tuple[Choice, list[Choic
         where = f" on day {day}" * (day is not None)
         raise BadQuery(f"trip {story.trip} has never had an item like {asked[:80]!r}{where}")
     standing = [each for each in found if each.on_trip and not each.went]
-    one_name = len({each.item.offer.name for each in found}) == 1
-    if len(found) == 1 or (one_name and len(standing) == 1):
-        (choice,) = standing or found
-        return choice, [each for each in found if each is not choice]
+    if len(found) == 1:
+        return found[0], []
+    if len(standing) == 1 and len({each.item.offer.name for each in found}) == 1:
+        return standing[0], [each for each in found if each not in standing]
     found.sort(key=lambda each: (each.day, each.item.starts))
     lines = [f"  {_candidate(each)}" for each in found[:MOST_CANDIDATES]]
     more = [f"  and {len(found) - len(lines)} more"] * (len(found) > len(lines))

@@ -14,12 +14,14 @@ from wayhold.ledger.replay.state import Holding, TripState
 from wayhold.ledger.words import Words
 from wayhold.trips.bargain import Goals
 from wayhold.trips.itinerary import Item
+from wayhold.trips.offers import Kind, Leg, Mode
 from wayhold.trips.places import fold as folded
 from wayhold.trips.refusals import OfferRefused
 from wayhold.trips.request import Request
 from wayhold.trips.reservations import PAID, Part
 
 SHORTEST_ID = 4
+_SORTS = {"hotel": Kind.STAY, "restaurant": Kind.MEAL, "sight": Kind.ATTRACTION, "drive": Mode.CAR}
 
 
 @dataclass(eq=False)
@@ -110,12 +112,12 @@ class Story:
             if isinstance(scene.body, events.TripHeld) and id in scene.body.reservations
         ]
 
-    def named(self, text: str, *, closest: bool = False) -> list[Choice]:
-        """`closest` prefers an id or a reference to a name, and a whole name to a part of one."""
+    def named(self, text: str, *, closest: bool = False, day: int | None = None) -> list[Choice]:
+        """`closest` takes the first to fit of a reference, a name, its part, an id and a sort."""
         asked, name = text.strip().casefold(), folded(text).casefold()
         digits = asked.replace("-", "")
-        ranks: list[list[Choice]] = [[], [], [], []]
-        for each in self.choices if asked else ():
+        ranks: list[list[Choice]] = [[], [], [], [], []]
+        for each in (c for c in self.choices if asked and day in (None, c.day)):
             called = folded(each.item.offer.name).casefold()
             id = each.holding.id.hex if each.holding and len(digits) >= SHORTEST_ID else ""
             tests = (
@@ -123,6 +125,7 @@ class Story:
                 name == called,
                 name in called,
                 id and (id.startswith(digits) or id.endswith(digits)),  # A trip's ids start alike.
+                _SORTS.get(asked, asked) in _sorts(each.item),
             )
             if rank := next((rank for rank, met in enumerate(tests, 1) if met), 0):
                 ranks[rank - 1].append(each)
@@ -216,6 +219,10 @@ def _concerns(scene: Scene, choice: Choice, *, goes: bool = False) -> None:
         choice.scenes.append(scene)
     if goes:
         choice.went = choice.went or scene
+
+
+def _sorts(item: Item) -> list[str]:
+    return [item.slot, item.offer.kind, *([item.offer.mode] if isinstance(item.offer, Leg) else [])]
 
 
 def _day(request: Request, date: dt.date) -> int | None:

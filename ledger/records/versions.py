@@ -51,7 +51,8 @@ class Versions:
         after = self._number(new) if new is not None else latest if old is None else self._current
         before = self._parent[after] if old is None else self._number(old)
         if not before:
-            raise BadQuery(f"version 1 is the first of trip {self._events[0].trip}: {self._has()}")
+            trip = self._events[0].trip
+            raise BadQuery(f"trip {trip} has no earlier version to compare with: {self._has()}")
         pasts = [self._stood(number, self._whole) for number in (before, after)]
         was, now = (past.trip for past in pasts)
         difference = dict(Difference.between(was, now))

@@ -61,6 +61,7 @@ async def test_an_ambiguous_name_lists_the_candidates(saga):
     with pytest.raises(BadQuery, match=r"fits 2 items.*\n  day 1 transport: WH 1 .*\n  day 4"):
         await saga.records.why(saga.id, "wh")
     assert (await saga.records.why(saga.id, "wh", day=4)).item.name == "WH 2"
+    assert (await saga.records.why(saga.id, "Flight", day=1)).item.name == "WH 1"
 
 
 @pytest.mark.parametrize("asked", ["zebra", " ", "%", "----"])

@@ -6,7 +6,7 @@ from wayhold.interfaces.cli.arguments.commands import Commands, not_empty, posit
 from wayhold.interfaces.cli.arguments.records import TIME
 from wayhold.service import Status
 
-ITEM = "part of a name, the start or end of a reservation's id, or a booking reference"
+ITEM = "part of a name, either end of an id, a booking reference, or a word such as dinner"
 
 
 def add(commands: Commands) -> None:
