@@ -28,7 +28,6 @@ from wayhold.ledger.queries import Queries
 from wayhold.planning import checker, coordinator, day_planner
 from wayhold.planning.solver.explain import MARGIN_DAYS, explain
 from wayhold.planning.solver.solve import OutOfWork, Solution
-from wayhold.planning.solver.today import without_the_past
 from wayhold.trips.bargain import Goals, Preference
 from wayhold.trips.notepad import Notepad
 from wayhold.trips.refusals import Fenced, OverBudget, OverCap
@@ -173,12 +172,10 @@ class Bargaining:
         earliest = None if s.is_historical else min(s.now.date(), request.start)
         footing = choosing.footing(s) if s.fallback or s.spent.minor else None
         found = await asyncio.to_thread(explain, request, notepad, earliest, footing)
-        if isinstance(found, WhyNot):
-            found = await asyncio.to_thread(without_the_past, found, request, notepad, s.opened)
-            await round.settle(choosing.ending(s, found))
-        elif isinstance(found, OutOfWork):
-            await round.settle(choosing.ending(s, found.reason))
-        return not isinstance(found, Solution)
+        if isinstance(found, Solution):
+            return False
+        await round.settle(choosing.ending(s, found if isinstance(found, WhyNot) else found.reason))
+        return True
 
     @activity.defn(name=steps.GIVE_UP.name)
     async def give_up(self, failure: Failure) -> None:

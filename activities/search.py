@@ -91,8 +91,9 @@ class Search:
         noted = await self._notes.read(s.id) if self._suppliers.outside else []
         if noted or s.dropped:
             found = _as_learnt(found, noted, s)
-        if s.version > 1 or s.attempt.seq > 1:
-            found = replace(found, now=None if s.is_historical else s.now + NOTICE)
+        # No clock is more than a day ahead of the database's, so later trips are spared the checks.
+        if not s.is_historical and first <= (s.now + NOTICE).date() + dt.timedelta(1):
+            found = replace(found, now=s.now + NOTICE)
         return await self._with_closures(found, first, last)
 
     async def _with_closures(self, found: Notepad, first: dt.date, last: dt.date) -> Notepad:

@@ -7,7 +7,7 @@ from temporalio import activity
 from wayhold.activities.messages import Swept
 from wayhold.activities.reconciling import Reconciler
 from wayhold.activities.signatures import SWEEP
-from wayhold.activities.waking import wake
+from wayhold.activities.waking import is_awake, wake
 from wayhold.ledger.disruptions import Disruptions
 from wayhold.ledger.schedule import Schedule
 
@@ -25,6 +25,8 @@ class Sweeper:
         await self._schedule.note_imports()
         await self._disruptions.sweep()
         trips = await self._schedule.stalled(timedelta(seconds=quiet_seconds))
+        temporal, queue = activity.client(), activity.info().task_queue
         for trip in trips:
-            await wake(activity.client(), activity.info().task_queue, trip)
+            if not await is_awake(temporal, queue, trip):
+                await wake(temporal, queue, trip)
         return Swept(woken=len(trips), reconcile=await self._reconciler.is_due())

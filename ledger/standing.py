@@ -29,7 +29,7 @@ PURCHASE_HORIZON = dt.timedelta(minutes=90)
 CANCEL_MARGIN = dt.timedelta(hours=1)
 """A half-bought trip expires this long before a purchase stops being free to cancel."""
 NOTICE = dt.timedelta(minutes=30)
-"""Planning again changes nothing that starts sooner, which leaves time to approve."""
+"""Planning adds or changes nothing that starts sooner, which leaves time to approve."""
 
 
 class Attempt(Value):

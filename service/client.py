@@ -135,14 +135,15 @@ class Wayhold:
 
     async def quote(self, trip: str) -> Quote:
         """What `confirm` would buy. It waits for planning, new prices and known disruptions."""
-        deadline = time.monotonic() + REPRICE_SECONDS
+        began, woken = time.monotonic(), False
         while (standing := await self._standing(trip)).status == Status.PLANNING or (
             standing.phase == Status.HELD and (standing.outdated or any(agenda.news(standing)))
         ):
-            if standing.phase == Status.HELD and time.monotonic() > deadline:
+            if standing.phase == Status.HELD and time.monotonic() > began + REPRICE_SECONDS:
                 raise Unavailable(f"trip {trip} needs new prices. Is a worker running?")
-            await asyncio.sleep(0.05)
-            await self._carry_out(trip, wait=True)
+            woken = woken or await self._servers.wake(trip)
+            await _pause(began)
+            await self.wait(trip)
         return approvals.quote(standing)
 
     async def confirm(
@@ -303,7 +304,11 @@ class Wayhold:
                 if stalls == 4 and self._notify:
                     cause = "Is a worker running?" if reached else "Temporal is not answering."
                     self._notify(f"Trip {trip} is recorded but not moving. {cause}")
-            await asyncio.sleep(min(0.25, max(0.01, (time.monotonic() - began) / 25)))
+            await _pause(began)
+
+
+async def _pause(began: float) -> None:
+    await asyncio.sleep(min(0.25, max(0.01, (time.monotonic() - began) / 25)))
 
 
 def _login() -> str:

@@ -93,14 +93,10 @@ class Revisions:
         from wayhold.planning.reader.turns.read import read_turn, resolve_turn
 
         request, now = s.asked.request, dt.datetime.now().astimezone()
+        items = [r.item for r in s.wanted]
         if isinstance(turn, Request):
-            read = await resolve_turn(turn, request, self._catalogue, now)
-        else:
-            items = [r.item for r in s.wanted]
-            read = await read_turn(keys.said(turn), request, items, self._catalogue, now)
-        if isinstance(read, Understood) and read.request.currency != request.currency:
-            return Unclear(questions=(f"The trip is in {request.currency}, which can't change.",))
-        return read
+            return await resolve_turn(turn, request, self._catalogue, now, items)
+        return await read_turn(keys.said(turn), request, items, self._catalogue, now)
 
 
 def _unmet(s: Standing, read: Understood) -> tuple[str, ...]:

@@ -87,6 +87,8 @@ def _revised(trip: Revised) -> Iterator[str]:
     if trip.why_not:
         yield f"That change is not possible. {trip.why_not.summary}"
         yield from itinerary.ways_out(trip.why_not)
+        if trip.why_not.changes:
+            yield "The change is not kept, so say it again together with one of these."
     elif trip.failure:
         yield f"That change could not be planned: {trip.failure}"
     yield f"Trip {trip.id} is {itinerary.status(trip)}, as version {trip.version}."

@@ -12,7 +12,7 @@ from wayhold.planning.reader.lexicon import Lexicon
 from wayhold.planning.reader.names import Gazetteer, key, landmark_called
 from wayhold.planning.reader.wording import printable, questions, quote, unclear
 from wayhold.trips.reading import Landmark, Unclear, Understood
-from wayhold.trips.request import Cuisine, Region, Request, Window, Wishes
+from wayhold.trips.request import Cuisine, Region, Request, Wishes
 
 __all__ = ["questions", "resolve"]
 
@@ -34,7 +34,7 @@ async def resolve_in(
     """For a caller that has the vocabulary, and perhaps the landmarks, already.
 
     In a later turn, `standing` is the request so far, and `settled` the names that are not looked
-    up again. Such a trip may have started, and it gets no window for the time of day.
+    up again. Such a trip may have started.
     """
     resolver = Resolver(names, landmarks, settled)
     origin = resolver.city(request.origin)
@@ -60,8 +60,6 @@ async def resolve_in(
     fields |= {"origin": origin, "destination": destination, "currency": currency}
     if origin in fields["avoid"]:
         resolver.asked.append(f"The trip both starts from {origin} and avoids it. Which holds?")
-    if standing is None and request.start == local.date():
-        fields["windows"] = _not_before(local, request.windows)
     try:
         preferences = Wishes(**dict(request.if_possible) | resolver.wishes(request.if_possible))
         resolved = Request(**fields | {"if_possible": preferences})
@@ -75,15 +73,6 @@ async def resolve_in(
 def local_time(names: Gazetteer, origin: str | None, now: dt.datetime) -> dt.datetime:
     city = names.by_name.get(origin or "")
     return now.astimezone(ZoneInfo(city.timezone)) if city else now
-
-
-def _not_before(local: dt.datetime, windows: tuple[Window, ...]) -> tuple[Window, ...]:
-    earliest = dt.time(local.hour, local.minute)
-    for window in windows:
-        binds = window.event == "departs" and window.legs != "return"
-        if binds and window.earliest is not None and window.earliest >= earliest:
-            return windows
-    return (*windows, Window(legs="outbound", event="departs", earliest=earliest))
 
 
 class Resolver:

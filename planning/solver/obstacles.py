@@ -108,7 +108,7 @@ def _in_the_way(lifted: Sequence[_Obstacle], trip: Itinerary, trials: Trials) ->
     if _Obstacle.CLOCK in lifted and not begun:
         city = next((it for it in new if it.has_begun(present)), trip.items[0]).offer.city
         time = present.time_in(city)
-        yield f"it is already {time:%H:%M} on {day(time)} in {city}, too late for a trip that fits"
+        yield f"nothing can start before {time:%H:%M} on {day(time)} in {city}, which is too late"
     if footing and _Obstacle.LOSSES in lifted:
         yield from _losses(footing, trip)
 

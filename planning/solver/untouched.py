@@ -1,4 +1,4 @@
-"""Keeps a revision from adding visits to days that it had no reason to touch."""
+"""Keeps a revision or repair from adding visits to days that it had no reason to touch."""
 
 import datetime as dt
 from collections.abc import Sequence
@@ -14,8 +14,8 @@ from wayhold.trips.rules.constraints import Constraints
 
 def quiet_slots(trip: Itinerary, footing: Footing) -> set[tuple[dt.date, Slot]]:
     """Slots that were empty, on days that still have the same leg or none, in the same city."""
-    before, had = footing.before, [*footing.held, *footing.former]
-    if before is None or shift(before, trip.request):
+    before, had = footing.before or trip.request, [*footing.held, *footing.former]
+    if shift(before, trip.request):
         return set()
     legs = [item for item in had if item.slot == Slot.TRANSPORT]
     places = {(date, item.offer.city) for item in had for date in item.dates}

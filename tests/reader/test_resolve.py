@@ -83,15 +83,9 @@ async def test_a_historical_inventory_takes_past_dates():
     assert await resolved(Shelf(historical=True), **dates) == trip(**dates)
 
 
-async def test_a_trip_that_starts_today_leaves_after_the_time_at_its_origin():
+async def test_today_is_the_date_at_the_origin():
     late = dt.datetime(2027, 1, 14, 4, 45, tzinfo=dt.UTC)
-    assert await resolved(now=late, **TODAY) == trip(**TODAY, windows={"outbound departs 21:45-"})
-
-
-async def test_a_later_window_of_the_travellers_own_is_enough():
-    windows = [{"event": "departs", "earliest": "15:00"}]
-    expected = trip(**TODAY, windows={"every departs 15:00-"})
-    assert await resolved(windows=windows, **TODAY) == expected
+    assert await resolved(now=late, **TODAY) == trip(**TODAY)
 
 
 async def test_an_unknown_city_in_the_sample_gets_the_samples_cities():

@@ -11,7 +11,6 @@ import pytest
 from tests.reader.shelf import NOW, Asks, Shelf, understood
 from tests.reader.standing import ONE_CITY, TRIPS, TWO_CITIES, changed, may, request, usd
 from tests.reader.test_read import as_json, rows, table
-from wayhold.planning.reader.read import read
 from wayhold.planning.reader.turns.read import read_turn, resolve_turn
 from wayhold.trips.reading import Understood
 from wayhold.trips.request import MAX_TEXT, Request
@@ -111,25 +110,6 @@ async def test_the_year_and_month_of_a_date_come_from_the_trip(start, text, expe
     old = request(start=first, end=first + dt.timedelta(4))
     answer = await changed(text, (old, []), shelf=Shelf(historical=True))
     assert answer["start"] == expected
-
-
-async def test_the_window_for_the_time_of_day_goes_when_the_trip_no_longer_starts_today():
-    today = (await read("Denver to Austin today for 2 nights, home by 8pm", Shelf(), NOW)).request
-    later = NOW + dt.timedelta(minutes=40)
-    assert await changed("make it $900", (today, []), later) == {"budget": 900}
-    moved = await changed("one day later", (today, []), later)
-    assert moved["windows"] == {"return arrives -20:00"}
-
-
-async def test_a_window_that_was_asked_for_stays_when_the_trip_moves():
-    today = (await read("Denver to Austin today, 2 nights, leave after 11am", Shelf(), NOW)).request
-    later = NOW + dt.timedelta(hours=3)
-    assert "windows" not in await changed("one day later", (today, []), later)
-
-
-async def test_a_trip_that_moves_to_today_gets_no_window():
-    answer = await changed("move it to today", "solo")
-    assert answer == {"start": "2027-01-13", "end": "2027-01-17"}
 
 
 async def test_a_new_request_is_resolved_against_the_trip():

@@ -96,7 +96,7 @@ def equals_the_oracle(request, notepad, objective, footing):
     found = sound(request, notepad, objective, footing)
     assert found.proven
     trip, best = found.itinerary, max(ranks)
-    if not footing.before:
+    if whole and not footing.before:
         assert scales.rank(trip) == best
         return "Solution"
     standing = stand(request, notepad, objective, footing)

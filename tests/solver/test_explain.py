@@ -1,14 +1,11 @@
 """The words and figures of explanations, on cases that can be checked by eye."""
 
-import datetime as dt
-
 import pytest
 
 from tests.solver.towns import ask, both_ways, leg, may, notepad, restaurant, sight, stay
 from tests.solver.worlds import HOME, usd
 from wayhold.planning.solver.explain import explain
 from wayhold.planning.solver.solve import Solution
-from wayhold.planning.solver.today import without_the_past
 from wayhold.trips.offers import Mode, Room
 from wayhold.trips.request import Region
 
@@ -153,15 +150,3 @@ def test_a_wish_that_offers_in_another_currency_might_meet_points_them_out(wish)
     left_out = "Offers priced in NOK can't be used on a trip in USD."
     assert left_out in explain(ask(**wish), notepad(INN, other_currencies=("NOK",))).summary
     assert "priced in" not in explain(ask(**wish), notepad(INN)).summary
-
-
-def test_a_trip_that_is_too_late_for_today_is_offered_tomorrow_and_not_the_morning_train():
-    now = dt.datetime(2027, 5, 3, 19, 43, 10, tzinfo=dt.UTC)
-    request = ask(windows=[{"legs": "outbound", "event": "departs", "earliest": "14:43"}])
-    offers = notepad(HOSTEL, *both_ways(HOME, "Avon", mode=Mode.TRAIN, departs=9 * 60))
-    why = explain(request, offers)
-    assert without_the_past(why, request, offers, now - dt.timedelta(9)) == why
-    assert without_the_past(why, request, offers, now).summary == (
-        f"It is already 14:43 in {HOME}, and no trip that fits leaves later."
-        " Go from May 4 to May 6."
-    )

@@ -145,8 +145,8 @@ def test_a_closure_is_named_and_other_dates_are_offered():
 
 def test_a_departure_that_has_gone_gives_way_to_tomorrow():
     assert explain(ask(), at(notepad(*FLIGHTS, LODGE), 3, 14, 43)).summary == (
-        f"No trip is possible: it is already 14:43 on May 3 in {HOME}, too late for a trip that "
-        "fits. Go from May 4 to May 6, or set out on May 4 (1 night)."
+        f"No trip is possible: nothing can start before 14:43 on May 3 in {HOME}, which is too "
+        "late. Go from May 4 to May 6, or set out on May 4 (1 night)."
     )
 
 

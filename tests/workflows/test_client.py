@@ -9,6 +9,7 @@ import pytest
 
 from tests.town import START, request, write_inventory
 from wayhold.activities.retries import TRIES_FOR_A_FAULT
+from wayhold.activities.waking import is_awake
 from wayhold.ledger.commands import Ledger
 from wayhold.ledger.words import Words
 from wayhold.service import KeyConflict, Money, Unavailable, Wayhold, servers, sweep
@@ -162,3 +163,12 @@ async def test_a_call_that_gets_no_answer_is_given_up(idle_town, monkeypatch):
         await blocker.execute("LOCK wayhold.trips")
         with pytest.raises(Unavailable, match="silent"):
             await idle_town.client.trip(trip.id)
+
+
+async def test_a_run_that_only_waits_for_a_worker_gets_no_more_signals(idle_town):
+    trip = await idle_town.client.plan(TEXT, wait=False)
+    queue = idle_town.settings.task_queue
+    assert await is_awake(idle_town.temporal, queue, trip.id)
+    await idle_town.workflow(trip).terminate()
+    assert not await is_awake(idle_town.temporal, queue, trip.id)
+    assert not await is_awake(idle_town.temporal, queue, "no-such-trip")

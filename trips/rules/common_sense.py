@@ -72,16 +72,15 @@ class OnItsTerms(Rule):
             if not all(map(item.offer.runs_on, item.dates)):
                 yield Fault(item.date, f"{item.offer.name} is not offered on that date")
             if not self._suits_the_party(item, trip):
-                yield Fault(item.date, f"{item.offer.name} is for another size of party")
+                yield Fault(item.date, f"{item.offer.name} is for a smaller party")
 
     @staticmethod
     def _suits_the_party(item: Item, trip: Itinerary) -> bool:
         """What has begun will do, unless it leaves someone without a bed for a night to come."""
-        needed = item.offer.units(trip.request.travellers)
-        if item.units == needed or not item.has_begun(trip.present):
-            return item.units == needed
+        if item.units >= item.offer.units(trip.request.travellers):
+            return True  # The ledger lets only a purchase that is kept have room to spare.
         slept = trip.present.is_over(item.offer.city, item.dates[-1], Slot.STAY)
-        return item.slot != Slot.STAY or item.units > needed or slept
+        return item.has_begun(trip.present) and (item.slot != Slot.STAY or slept)
 
 
 class BedEveryNight(Rule):

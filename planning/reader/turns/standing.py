@@ -11,7 +11,7 @@ from wayhold.planning.reader.wording import unclear
 from wayhold.trips.itinerary import Item
 from wayhold.trips.offers import Kind
 from wayhold.trips.reading import Landmark, Unclear, Understood
-from wayhold.trips.request import Request, Window
+from wayhold.trips.request import Request
 
 
 def places_of(request: Request) -> list[str]:
@@ -61,11 +61,8 @@ async def resolve_change(
         names, asked, request, local.date()
     ):
         return unclear([refusal])
-    changes: dict[str, object] = {"currency": currency}
-    if asked.start != request.start and (clock := _clock_window(request, local)):
-        changes["windows"] = tuple(window for window in asked.windows if window != clock)
     settled = {*(landmark.name for landmark in known), *_cuisines_of(request)}
-    asked = asked.model_copy(update=changes)
+    asked = asked.model_copy(update={"currency": currency})
     return await resolve_in(names, asked, lexicon, now, standing=request, settled=settled)
 
 
@@ -80,18 +77,3 @@ def _travelled(names: Gazetteer, new: Request, old: Request, today: dt.date) -> 
     if new.end != old.end and new.end < today:
         return f"The return, {new.end}, is in the past: today is {today}. When does the trip end?"
     return None
-
-
-def _clock_window(request: Request, local: dt.datetime) -> Window | None:
-    """The window that a trip asked for on its first day was given, so as not to leave in the past.
-
-    It is the last one, and its time has come. People ask for round times, so one on the hour or
-    the half hour is theirs, unless it repeats an earlier window.
-    """
-    *others, window = request.windows or (None,)
-    if window is None or window.earliest is None or request.start > local.date():
-        return None
-    shape = (window.legs, window.event, window.latest) == ("outbound", "departs", None)
-    repeats = any(one and one.earliest and one.event == "departs" for one in others)
-    passed = dt.datetime.combine(request.start, window.earliest) <= local.replace(tzinfo=None)
-    return window if shape and passed and (repeats or window.earliest.minute % 30) else None
