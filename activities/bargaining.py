@@ -131,7 +131,9 @@ class Bargaining:
         if any(each.unheld for each in reservations) and (entry := agenda.next_up(standing)):
             pause = max((entry.due - standing.now).total_seconds(), 0)
             return Review(verdict=Verdict.UNHELD, pause=pause)
-        trip = goals.itinerary(request, [each.item for each in reservations])
+        if standing.fees_hold_until and standing.fees_hold_until <= standing.now:
+            return Review(verdict=Verdict.INVALID)
+        trip = goals.itinerary(request, [item for each in reservations for item in each.items])
         rules = goals.constraints(request)
         upsets = coordinator.upsets(goals, reservations, standing.dropped)
         if violations := upsets or checker.violations(trip, rules):

@@ -126,4 +126,4 @@ def _fixed(s: Standing) -> list[Reservation]:
 
 
 def _items(reservations: Iterable[Reservation]) -> list[Item]:
-    return [r.item for r in reservations]
+    return [item for r in reservations for item in r.items]

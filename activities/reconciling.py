@@ -92,17 +92,18 @@ class Reconciler:
             )
         mark, since = await self._ledger.mark(), began.compared.get(name, began.created) - OVERLAP
         sold: dict[UUID, str | None] = {}
-        released = True
+        hitch = None
         try:
             async for page in self._pages(name, since):
                 ours = [booking for booking in page if booking.key.hex.startswith(mark)]
                 known = await self._cases.known(name, [booking.key for booking in ours])
                 for booking in ours:
-                    released &= await self._account_for(name, booking, known.get(booking.key), sold)
+                    met = await self._account_for(name, booking, known.get(booking.key), sold)
+                    hitch = hitch or met
         except SupplierError as error:
             log.warning("can't read the books of %s: %s", name, error)
             return f"the books of {name} can't be read: see the worker's log"
-        return None if released else f"{name} did not answer the release of an orphan hold"
+        return hitch
 
     async def _pages(self, name: str, since: dt.datetime) -> AsyncIterator[list[Booking]]:
         """What was read before a failure still counts."""
@@ -125,8 +126,8 @@ class Reconciler:
         booking: Booking,
         known: tuple[str, Reservation] | None,
         sold: dict[UUID, str | None],
-    ) -> bool:
-        """False where a hold that nobody wants may still stand."""
+    ) -> str | None:
+        """Why the next pass must look at it again, if it must."""
         if booking.found in _SALES:
             twice = booking.found != Found.PENDING and (
                 sold.setdefault(booking.key, _purchase(known) or booking.reference)
@@ -135,24 +136,29 @@ class Reconciler:
             if known is None or twice:
                 await self._cases.note_stray(name, booking)
             else:
-                await self._tell(*known, booking)
+                return await self._tell(*known, booking)
         elif booking.found == Found.HELD and self._suppliers.outside[name].promises.holds:
             if known and known[1].state in UNBOUGHT_ENDS:
-                await self._tell(*known, booking)
-            elif known is None or _is_second_hold(known[1], booking):
-                return not isinstance(await self._suppliers.release(name, booking), Silence)
-        return True
+                return await self._tell(*known, booking)
+            orphan = known is None or _is_second_hold(known[1], booking)
+            if orphan and isinstance(await self._suppliers.release(name, booking), Silence):
+                return f"{name} did not answer the release of an orphan hold"
+        return None
 
-    async def _tell(self, trip: str, r: Reservation, booking: Booking) -> None:
+    async def _tell(self, trip: str, r: Reservation, booking: Booking) -> str | None:
         """A listing may be older than the ledger, so it counts as a late answer."""
         as_recorded = (Found.CONFIRMED, r.item.price, r.progress.code)
         if (
             r.state == State.CONFIRMED
             and (booking.found, booking.price, booking.code) == as_recorded
         ):
-            return
+            return None
         s = await self._queries.standing(trip)
         at = self._errands.moment(s, r)
+        loses = booking.found == Found.CANCELLED and r.wanted and r.state == State.CONFIRMED
+        if loses and s.is_all_but_booked and s.reconciled:
+            # Undoing the trip now would lose more than was approved. A booked one gets a repair.
+            return f"a cancellation waits for the last purchase of trip {trip}"
 
         def is_news(said: Booking) -> bool:
             return steps.answer(r, Call.LOOK_UP, said, at, late=True) != r
@@ -167,6 +173,7 @@ class Reconciler:
             desk = self._ledger.desk(trip, "reconciler", cause())
             await self._errands.record(desk, r, Call.LOOK_UP, booking, at, None, uuid4())
             await wake(activity.client(), self._task_queue, trip)
+        return None
 
 
 def _purchase(known: tuple[str, Reservation] | None) -> str | None:

@@ -100,10 +100,12 @@ class Search:
         closed: dict[Subject, list[dt.date]] = defaultdict(list)
         for each in await self._disruptions.in_force(first, last, found.cities):
             days = (first + dt.timedelta(n) for n in range((last - first).days + 1))
-            closed[each.subject] += (day for day in days if each.first_day <= day <= each.last_day)
+            closed[each.subject.key] += (
+                day for day in days if each.first_day <= day <= each.last_day
+            )
         if not closed:
             return found
-        days_off = ((o.id, day) for o in found.offers for day in closed.get(Subject.of(o), ()))
+        days_off = ((o.id, day) for o in found.offers for day in closed.get(Subject.of(o).key, ()))
         return replace(found, closed=frozenset(days_off))
 
 

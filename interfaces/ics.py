@@ -21,7 +21,7 @@ def calendar(trip: Trip) -> bytes:
     for item in (*trip.items, *(trip.fallback.left if trip.fallback else ()), *trip.dropped):
         arrives = item.offer.to if isinstance(item.offer, Leg) else item.city
         event = icalendar.Event()
-        event.add("uid", str(item.reservation))
+        event.add("uid", f"{item.reservation}-{item.starts:%Y%m%d}")
         event.add("dtstamp", trip.opened.astimezone(dt.UTC))
         event.add("dtstart", item.starts.replace(tzinfo=zones[item.city]).astimezone(dt.UTC))
         event.add("dtend", item.ends.replace(tzinfo=zones[arrives]).astimezone(dt.UTC))

@@ -1,12 +1,13 @@
 """What a trip needs next, and when. It follows from the ledger alone, so any worker can tell."""
 
 import datetime as dt
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from wayhold.ledger import events
 from wayhold.ledger.quoting import buying_order, loss_if_bought_now
-from wayhold.ledger.standing import HORIZON, PURCHASE_HORIZON, Standing
+from wayhold.ledger.standing import PURCHASE_HORIZON, Standing
 from wayhold.trips import disruptions
 from wayhold.trips.booking import Call
 from wayhold.trips.disruptions import Disruption
@@ -52,21 +53,31 @@ def next_up(s: Standing) -> Entry | None:
 
 
 def news(s: Standing) -> Iterator[News]:
-    if s.phase in (Status.COMPLETED, Status.EXPIRED, Status.CANCELLED):
-        return
     # The approved worst case leaves out the last purchase. Once booked, the trip can lose nothing.
-    if s.phase == Status.CONFIRMING and all(r.state in BOUGHT for r in s.wanted):
+    if s.phase in (Status.EXPIRED, Status.CANCELLED) or s.is_all_but_booked:
         return
+    closures = defaultdict(list)
     for id, by in s.closures:
-        r = s.reservation(id)
-        booked = s.phase == Status.BOOKED or (s.has_booking and r.part != Part.OWN)
-        struck = disruptions.strike(r, by, s.local_time(r), booked=booked)
-        if struck and not r.progress.disruption:
-            yield News(r, struck, by)
-    closed = {id for id, _ in s.closures}
-    for r in s.everything:
-        if r.wanted and r.progress.disruption and r.id not in closed:
-            yield News(r, r.moved(disruption=None), None)
+        closures[id].append(by)
+    for r in (*s.wanted, *s.left):
+        if not ((found := closures[r.id]) or r.progress.disruption or r.progress.closed):
+            continue
+        if s.phase != Status.COMPLETED:
+            booked = s.phase == Status.BOOKED or (s.has_booking and r.part != Part.OWN)
+            then = disruptions.strike(
+                r, found, s.local_time(r), booked=booked, rehoused=_rehoused(s, r)
+            )
+        elif r.progress.disruption and found:
+            then = disruptions.given_up(r, found[0])  # It had no repair, and is to be refunded.
+        else:
+            continue
+        if then != r:
+            yield News(r, then, found[0] if found else None)
+
+
+def _rehoused(s: Standing, stay: Reservation) -> set[dt.date]:
+    others = (r for r in (*s.wanted, *s.left) if r.id != stay.id and r.state in BOUGHT)
+    return {night for r in others if r.item.slot == stay.item.slot for night in r.item.dates}
 
 
 def comes_before_planning(s: Standing) -> bool:
@@ -124,10 +135,8 @@ def _turns(s: Standing) -> Iterator[Entry]:
         yield Entry(deadline, _out_of_time(s))
     if not s.waits or any(r.is_to_be_cancelled and not r.exit_fee for r in s.dropped):
         return  # Money may be on its way back.
-    for r in s.left:
-        # The fees are part of what was checked and shown, so the change is planned again.
-        if (free := s.free_until(r)) and r.exit_fee and r.exit_fee < s.fee(r, free + HORIZON):
-            yield Entry(free - PURCHASE_HORIZON, events.TripReopened(after=s.seq))
+    if s.fees_hold_until:
+        yield Entry(s.fees_hold_until, events.TripReopened(after=s.seq))
     if s.over_budget and unbought:
         yield Entry(s.now, events.TripReopened(after=s.seq))
     elif s.approved_loss and s.waiting_since:

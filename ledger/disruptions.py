@@ -36,7 +36,8 @@ class Disruptions:
             WHERE id = $1 OR lower(btrim(name)) = lower($1) ORDER BY city, to_city, kind, name""",
             *(named.strip(), first, last),
         )
-        return [Subject(Kind(kind), *rest) for kind, *rest in rows]
+        spellings = (Subject(Kind(kind), *rest) for kind, *rest in rows)
+        return list({subject.key: subject for subject in spellings}.values())
 
     async def report(
         self, subject: Subject, first: dt.date, last: dt.date, reason: str, actor: str

@@ -28,8 +28,8 @@ def narrate(event: events.Event, body: events.Body | None = None) -> str:
             return f"{stands}: {why}" if why else stands
         case events.HoldsExpired():
             return f"not resumed in time{_released(body)}"
-        case events.ItemDisrupted(name=name, disruption=by, item=item):
-            cut = f", and ends after {item.nights} of its nights" if item else ""
+        case events.ItemDisrupted(name=name, disruption=by, progress=progress):
+            cut = f" on {', '.join(map(str, progress.closed))}" if progress.closed else ""
             return f"{name}: disrupted{cut}, as {by.actor} reported: {by.reason}"
         case events.ItemRestored(name=name):
             return f"{name}: its disruption is lifted"

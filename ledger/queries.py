@@ -70,6 +70,16 @@ class Queries:
         )
         return None if row is None else (row[0], row[1] and Words.model_validate_json(row[1]))
 
+    async def is_approved(self, trip: str, version: int) -> bool:
+        """Whether that version had an approval, and was not part of a change that was dropped."""
+        approved: bool = await self._pool.fetchval(
+            """SELECT bool_or(type = 'trip_approved' AND version = $2) AND NOT bool_or(
+                type = 'change_dropped' AND version >= $2 AND (payload->>'back_to')::integer < $2)
+            FROM wayhold.events WHERE trip = $1""",
+            *(trip, version),
+        )
+        return approved
+
     async def latest_goals(self, trip: str) -> Goals | None:
         """Those of the trip's present version."""
         recorded = await self._pool.fetchval(

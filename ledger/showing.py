@@ -71,9 +71,13 @@ def _fallback(s: Standing) -> Fallback | None:
 
 def _in_order(s: Standing) -> list[Reservation]:
     stops = Itinerary.of(s.asked.request, {}, (r.item for r in s.reservations)).stops
-    made = [_retimed(each, stops) for each in s.reservations]
+    made = [_retimed(each, stops) for r in s.reservations for each in _pieces(r)]
     order = as_they_happen([each.item for each in made])
     return sorted(made, key=lambda each: order(each.item))
+
+
+def _pieces(r: Reservation) -> list[Reservation]:
+    return [r.moved(item=item) for item in r.items] if r.progress.closed else [r]
 
 
 def _spending(s: Standing) -> Spending:

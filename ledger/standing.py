@@ -135,6 +135,11 @@ class Standing(Value):
         return self.phase in (Status.HELD, Status.CONFIRMING)
 
     @property
+    def is_all_but_booked(self) -> bool:
+        """Its last purchase has been sent."""
+        return self.phase == Status.CONFIRMING and all(r.state in BOUGHT for r in self.wanted)
+
+    @property
     def awaits_operator(self) -> bool:
         return any(each.progress.concern in DECISIONS for each in self.everything)
 
@@ -183,6 +188,16 @@ class Standing(Value):
 
     def free_until(self, r: Reservation) -> dt.datetime | None:
         return fees.free_until(r.item, self.begins(r))
+
+    @property
+    def fees_hold_until(self) -> dt.datetime | None:
+        """When an exit fee is about to be more than was counted, which calls for a new version."""
+        marks = []
+        for r in self.left:
+            if r.exit_fee and r.exit_fee < self.fee(r, self.begins(r) + HORIZON):
+                free = self.free_until(r)
+                marks.append(free - PURCHASE_HORIZON if free else self.now)
+        return min(marks, default=None)
 
     @property
     def patience_ends(self) -> dt.datetime | None:

@@ -6,6 +6,7 @@ from wayhold.trips.bargain import DayGoal, Goals, Violation
 from wayhold.trips.itinerary import Item, Itinerary
 from wayhold.trips.money import Money
 from wayhold.trips.notepad import Notepad
+from wayhold.trips.offers import BUILT_IN
 from wayhold.trips.reservations import Reservation
 
 
@@ -25,7 +26,8 @@ def goals_for(
     kept = {
         goal.place: each.id
         for each in reversed(keepable)
-        if (goal := goals.get(each.item.place)) and _will_do(each, goal)
+        for item in each.items
+        if (goal := goals.get(item.place)) and _will_do(item, goal)
     }
     stale = {request.day_of(each.item.date) for each in reserved if each.id not in kept.values()}
     arrivals = {item.date: leg.to for item, leg in trip.legs}
@@ -43,7 +45,7 @@ def goals_for(
         days=tuple(days),
         rerun=tuple(rerun),
         undo=tuple(sorted(stale)),
-        keep=tuple(kept.values()),
+        keep=tuple(dict.fromkeys(kept.values())),
         proven=proven,
         cities=tuple(
             notepad.cities[name] for name in (request.origin, *(s.city for s in trip.stops))
@@ -53,16 +55,16 @@ def goals_for(
     )
 
 
-def _will_do(reservation: Reservation, goal: Item) -> bool:
+def _will_do(item: Item, goal: Item) -> bool:
     """An outside supplier's hold is on its own figures, which never quite match a search's."""
-    return reservation.item.price <= goal.price if reservation.outside else reservation.item == goal
+    return item == goal if item.offer.supplier == BUILT_IN else item.price <= goal.price
 
 
 def upsets(
     goals: Goals, standing: Sequence[Reservation], lost: Sequence[Reservation]
 ) -> list[Violation]:
     """Where suppliers have not held the goals as planned. No day is at fault, so none is named."""
-    have = {each.item.place: each.item for each in standing}
+    have = {item.place: item for each in standing for item in each.items}
     gone = {each.item.place: each.progress.loss for each in lost if each.progress.loss}
     details = []
     for goal in goals.items:

@@ -85,9 +85,11 @@ class Approvals:
                 break
             if not isinstance(refusal, Fenced):
                 raise Refused(str(refusal))
-        if figures_of(quoted)[0] > s.version:
+        version, _ = figures_of(quoted)
+        if version not in (0, s.version) and not await self._queries.is_approved(trip, version):
             raise QuoteChanged(
-                f"that change to trip {trip} has been dropped, and version {s.version} stands"
+                f"version {version} of trip {trip} was dropped or replaced,"
+                f" and version {s.version} is {s.status}"
             )
         if party and party != await self._queries.party(trip):
             raise Refused(f"trip {trip} is already approved, with other travellers' details")

@@ -108,12 +108,13 @@ class Wayhold:
         for `confirm`. The same `key` applies the turn once, however often it is sent.
         """
         ask = partial(self._revisions.ask, trip, turn, keys.digest(key))
+        began = time.monotonic()
         while True:
             try:
                 asked = await self._servers.patiently(ask)
                 break
             except StillPlanning:
-                await asyncio.sleep(0.05)
+                await _pause(began)
                 await self.wait(trip)
         if isinstance(asked, Unclear):
             return asked
@@ -136,9 +137,7 @@ class Wayhold:
     async def quote(self, trip: str) -> Quote:
         """What `confirm` would buy. It waits for planning, new prices and known disruptions."""
         began, woken = time.monotonic(), False
-        while (standing := await self._standing(trip)).status == Status.PLANNING or (
-            standing.phase == Status.HELD and (standing.outdated or any(agenda.news(standing)))
-        ):
+        while _is_changing(standing := await self._standing(trip)):
             if standing.phase == Status.HELD and time.monotonic() > began + REPRICE_SECONDS:
                 raise Unavailable(f"trip {trip} needs new prices. Is a worker running?")
             woken = woken or await self._servers.wake(trip)
@@ -305,6 +304,12 @@ class Wayhold:
                     cause = "Is a worker running?" if reached else "Temporal is not answering."
                     self._notify(f"Trip {trip} is recorded but not moving. {cause}")
             await _pause(began)
+
+
+def _is_changing(s: Standing) -> bool:
+    if s.phase == Status.HELD:
+        return bool(s.outdated) or any(agenda.news(s))
+    return s.phase == Status.PLANNING and not s.awaits_operator
 
 
 async def _pause(began: float) -> None:

@@ -65,16 +65,22 @@ class Revisions:
 
     async def outcome(self, trip: Trip, asked: Asked) -> Revised:
         """Of the turn, as far as it has got."""
-        told: dict[str, object] = {"applied": False, "difference": None}
-        async for event in self._queries.history(trip.id, asked.seq):
+        version, applied, told = 0, False, {}
+        async for event in self._queries.history(trip.id, asked.seq - 1):
+            version = version or event.version
             if event.type == "trip_held":
-                told = {"applied": True, "difference": Difference.between(asked.before, trip)}
-            elif isinstance(body := event.body, events.ChangeDropped):
-                told |= {"why_not": body.why_not, "failure": body.failure}
-            elif not isinstance(body, events.TripInfeasible | events.TripFailed):
-                continue
-            break
-        return Revised.model_validate(dict(trip) | told)
+                applied = True
+            elif event.type in ("trip_infeasible", "trip_failed") and not applied:
+                break
+            elif event.type == "change_dropped" and event.payload["back_to"] < version:
+                dropped = events.ChangeDropped.model_validate(event.payload)
+                failure = (
+                    None if dropped.why_not else dropped.failure or f"it was {dropped.outcome}"
+                )
+                applied, told = False, {"why_not": dropped.why_not, "failure": failure}
+                break
+        difference = Difference.between(asked.before, trip) if applied else None
+        return Revised(**dict(trip) | told, applied=applied, difference=difference)
 
     async def resume(self, trip: str) -> None:
         """A trip that has not stopped needs no event."""
@@ -93,7 +99,7 @@ class Revisions:
         from wayhold.planning.reader.turns.read import read_turn, resolve_turn
 
         request, now = s.asked.request, dt.datetime.now().astimezone()
-        items = [r.item for r in s.wanted]
+        items = [item for r in s.wanted for item in r.items]
         if isinstance(turn, Request):
             return await resolve_turn(turn, request, self._catalogue, now, items)
         return await read_turn(keys.said(turn), request, items, self._catalogue, now)

@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 from typing import Self
 
 from pydantic import Field
@@ -49,6 +50,26 @@ class Item(Value):
         unit = Money(minor=each + bool(over), currency=price.currency)
         offer = self.offer.model_copy(update={"price": unit, "cancellation": cancellation})
         return self.model_copy(update={"offer": offer, "quoted": price if over else None})
+
+    def without(self, nights: Collection[dt.date]) -> list["Item"]:
+        """What is left of a stay, as a stay for each run of nights. The first bears the price."""
+        if not nights:
+            return [self]
+        pieces: list[Item] = []
+        for gone, dates in groupby(self.dates, key=nights.__contains__):
+            run = list(dates)
+            if not gone:
+                ends = clock.at(run[-1], clock.DAY + clock.CHECK_OUT)
+                changes = {
+                    "offer": self.offer.model_copy(update={"min_nights": 1}),
+                    "date": run[0],
+                    "nights": len(run),
+                    "starts": max(self.starts, clock.at(run[0], clock.CHECK_IN)),
+                    "ends": min(self.ends, ends),
+                    "quoted": self.price * (not pieces),
+                }
+                pieces.append(self.model_copy(update=changes))
+        return pieces
 
     def has_begun(self, present: Present) -> bool:
         return self.starts < present.time_in(self.offer.city)

@@ -1,5 +1,6 @@
 """An item with money and capacity set aside for it, and how far its supplier has got with it."""
 
+import datetime as dt
 from enum import StrEnum
 from typing import Any
 from uuid import UUID
@@ -116,6 +117,8 @@ class Progress(Value):
     """It is unwanted and stands, since the supplier won't cancel it and would refund nothing."""
     disruption: UUID | None = None
     """The one that has called it off. All of its price is then expected back."""
+    closed: tuple[dt.date, ...] = ()
+    """Nights that disruptions have taken out of a stay which is under way. It stays booked."""
     fee: Money | None = None
     refunded: Money | None = None
     loss: Loss | None = None
@@ -146,6 +149,11 @@ class Reservation(Value):
         changes = {"state": state or self.state, "item": item or self.item}
         changed = self.progress.model_copy(update=progress)
         return self.model_copy(update=changes | {"progress": changed})
+
+    @property
+    def items(self) -> list[Item]:
+        """What the trip has of it: its item, but for closed nights."""
+        return self.item.without(self.progress.closed)
 
     @property
     def outside(self) -> bool:

@@ -113,9 +113,10 @@ def _cancelled(r: Reservation, call: Call, said: Booking, at: Moment) -> Reserva
 
 
 def _expected_fee(r: Reservation, at: Moment) -> Money:
-    """As of when cancelling began. Nobody expected one for what was ruled out or called off."""
+    """As of when cancelling began, or as a change showed it. None for what was called off."""
     began = r.progress.trouble.since if r.progress.trouble else at.now
-    return fees.fee(r.item, at.begins, began + fees.CANCEL_HORIZON) * _on_its_terms(r)
+    stated = fees.fee(r.item, at.begins, began + fees.CANCEL_HORIZON) * _on_its_terms(r)
+    return min(stated, r.exit_fee or stated)
 
 
 def _on_its_terms(r: Reservation) -> bool:

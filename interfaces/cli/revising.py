@@ -41,7 +41,7 @@ async def revise(args: Namespace) -> Exit:
         print_lines(_revised(trip))
     if trip.why_not:
         return Exit.NO_TRIP
-    return Exit.DONE if trip.applied or trip.status == Status.PLANNING else Exit.FAILURE
+    return Exit.DONE if trip.applied or (args.no_wait and not trip.failure) else Exit.FAILURE
 
 
 async def resume(args: Namespace) -> Exit:
@@ -90,5 +90,5 @@ def _revised(trip: Revised) -> Iterator[str]:
         if trip.why_not.changes:
             yield "The change is not kept, so say it again together with one of these."
     elif trip.failure:
-        yield f"That change could not be planned: {trip.failure}"
+        yield f"That change was dropped: {trip.failure}"
     yield f"Trip {trip.id} is {itinerary.status(trip)}, as version {trip.version}."

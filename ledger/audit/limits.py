@@ -135,7 +135,8 @@ def check_rules(t: TripState, event: events.Event) -> None:
     goals = t.version.goals
     if goals is None:
         raise Broken("the version has no goals, so nothing can have been checked")
-    trip = goals.itinerary(t.request, [r.item for r in t.holdings])
+    items = [item for r in t.holdings for item in r.item.without(r.progress.closed)]
+    trip = goals.itinerary(t.request, items)
     common = (rule for rule in COMMON_SENSE if FIRST_SCHEMA[rule.name] <= event.schema_version)
     for rule in (*common, *goals.constraints(t.request).hard):
         for fault in rule.faults(trip):

@@ -30,7 +30,7 @@ class Sharing:
         """After each event of one trip after another."""
         if t.seq == 1:
             self._shares, self._shape = Counter(), []
-        shape: list[object] = [(r, r.part, r.item.nights) for r in t.finite.values()]
+        shape: list[object] = [(r, r.part) for r in t.finite.values()]
         if shape == self._shape:
             return
         shares, time = t.shares(), t.updated.isoformat(timespec="microseconds")

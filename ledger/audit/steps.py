@@ -62,10 +62,6 @@ def _check_move(r: Holding, step: events.Step, allowed: object, by: str) -> None
 
 
 def _check_item(r: Holding, step: events.AnyStep, item: Item) -> None:
-    if step.type == "item_disrupted":
-        shorter = item.nights < r.item.nights and price(item) == r.amount
-        require(shorter, "a disruption can only cut a stay short, at the price that was paid")
-        return
     same = approvals.substance(item) == approvals.substance(r.item)
     require(same, f"it makes {step.name} another item")
     if step.type == "supplier_answered":

@@ -13,8 +13,6 @@ from wayhold.ledger.events import SCHEMA, Body, Event
 from wayhold.ledger.replay.fold import fold
 from wayhold.ledger.replay.state import TripState
 
-_REGROUPS = frozenset({"items_carried", "change_dropped"})
-
 
 class Entry(NamedTuple):
     """An event as it was found."""
@@ -103,7 +101,7 @@ class Stream:
             limits.check_claims(t, event.seq)
             limits.check_limits(t)
             limits.check_own_share(t, body)
-        elif body.type in _REGROUPS:
+        elif body.type == "items_carried" or (body.type == "change_dropped" and not t.fallback):
             limits.check_claims(t)
         elif body.type == "trip_opened":
             require(body.request.currency, "its request has no currency")

@@ -1,10 +1,11 @@
 """How events move a trip's reservations."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from uuid import UUID
 
 from wayhold.ledger import events
 from wayhold.ledger.replay.state import ENDED, OVER, Holding, TripState, price
+from wayhold.trips.clock import Slot
 from wayhold.trips.itinerary import Item
 from wayhold.trips.money import Money
 from wayhold.trips.offers import Cancellation
@@ -83,13 +84,13 @@ def recast(
         r.part = Part.LEFT if r.id in left else others
         _count_in(t, r)
     t.claims = {claim: id for claim, id in t.claims.items() if id not in left}
-    for r in back:
+    for r in back + [r for r in cast if r.is_had and r.item.slot == Slot.STAY]:
         _claim(t, r)
 
 
 def take_step(t: TripState, event: events.Event, step: events.Step) -> None:
     r = t.reservations[step.reservation]
-    upset, nights, part = upsets(step, r), r.item.nights, r.part
+    upset, part = upsets(step, r), r.part
     _count_out(t, r)
     r.step += 1
     r.state = step.state
@@ -106,10 +107,8 @@ def take_step(t: TripState, event: events.Event, step: events.Step) -> None:
             # A booked trip's repair doesn't wait for the refund of what it has lost.
             was_booked = booked or (inherited and t.fallback_phase == Status.BOOKED)
             r.part, r.exit_fee = Part.LEFT, 0 if was_booked else None
-        if (not r.wanted or r.item.nights < nights) and t.phase not in OVER:
-            _disclaim(t, r)
-            if r.is_had:
-                _claim(t, r)
+        if t.phase not in OVER:
+            _disclaim(t, r, but=r.claims if r.wanted else [])
     _count_in(t, r)
 
 
@@ -128,8 +127,8 @@ def _claim(t: TripState, r: Holding) -> None:
         t.claims.setdefault(claim, r.id)
 
 
-def _disclaim(t: TripState, r: Holding) -> None:
-    for claim in [claim for claim, id in t.claims.items() if id is r.id]:
+def _disclaim(t: TripState, r: Holding, but: Collection[str] = ()) -> None:
+    for claim in [claim for claim, id in t.claims.items() if id is r.id and claim not in but]:
         del t.claims[claim]
 
 

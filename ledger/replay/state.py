@@ -79,8 +79,8 @@ class Holding:
     @property
     def claims(self) -> list[str]:
         """What no other reservation of a version may have."""
-        item, offer = self.item, self.item.offer
-        slots = [f"slot {date} {item.slot}" for date in item.dates]
+        item, offer, closed = self.item, self.item.offer, self.progress.closed
+        slots = [f"slot {date} {item.slot}" for date in item.dates if date not in closed]
         return [*slots, f"{offer.kind} {offer.venue}"] if isinstance(offer, Venue) else slots
 
 

@@ -48,7 +48,8 @@ RETURN sign((item->>'units')::integer - (v.travellers - 1) / (item->'offer'->>'s
 
 CREATE OR REPLACE FUNCTION wayhold.hits(d wayhold.disruptions, item jsonb) RETURNS boolean
 LANGUAGE sql STABLE
-RETURN d.city = item->'offer'->>'city' AND d.name = item->'offer'->>'name'
+RETURN d.city = item->'offer'->>'city'
+    AND lower(btrim(d.name)) = lower(btrim(item->'offer'->>'name'))
     AND d.kind = item->'offer'->>'kind' AND d."to" IS NOT DISTINCT FROM item->'offer'->>'to'
     AND d.last_day >= (item->>'date')::date
     AND d.first_day < (item->>'date')::date + (item->>'nights')::integer;

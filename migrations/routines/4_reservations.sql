@@ -46,19 +46,23 @@ BEGIN
     ON CONFLICT (allotment, date) DO UPDATE SET taken = c.taken + excluded.taken;
 END $$;
 
+CREATE OR REPLACE FUNCTION wayhold.claims_of(r wayhold.reservations)
+RETURNS TABLE (claim text, reason text) LANGUAGE sql STABLE AS $$
+    SELECT 'slot ' || night || ' ' || (r.item->>'slot'), 'slot_taken'
+    FROM wayhold.dates(r.date, r.nights) date, to_char(date, 'YYYY-MM-DD') night
+    WHERE (r.progress->'closed' ? night) IS NOT TRUE
+    UNION ALL
+    SELECT r.kind || ' ' || (r.item->'offer'->>'venue'), 'venue_twice' WHERE r.item->'offer' ? 'venue'
+$$;
+
 CREATE OR REPLACE FUNCTION wayhold.claim(claimants wayhold.reservations[]) RETURNS void
 LANGUAGE plpgsql AS $$
 DECLARE
     asked record;
 BEGIN
     FOR asked IN
-        SELECT trip, id, item->'offer' AS offer, claim, reason FROM unnest(claimants), LATERAL (
-            SELECT 'slot ' || to_char(night, 'YYYY-MM-DD ') || (item->>'slot'), 'slot_taken'
-            FROM wayhold.dates(date, nights) night
-            UNION ALL
-            SELECT kind || ' ' || (item->'offer'->>'venue'), 'venue_twice'
-            WHERE item->'offer' ? 'venue'
-        ) c (claim, reason)
+        SELECT trip, id, item->'offer' AS offer, claim, reason
+        FROM unnest(claimants) r, wayhold.claims_of(r)
     LOOP
         INSERT INTO wayhold.claims VALUES (asked.trip, asked.claim, asked.id) ON CONFLICT DO NOTHING;
         IF NOT FOUND THEN
@@ -144,6 +148,9 @@ BEGIN
     DELETE FROM wayhold.claims WHERE trip = of_trip AND left_out ? reservation::text;
     PERFORM wayhold.claim(ARRAY(
         SELECT r FROM unnest(were) r WHERE part = 'left' AND NOT left_out ? id::text));
+    -- A stay gets back here the nights that a lifted disruption had closed.
+    INSERT INTO wayhold.claims SELECT trip, claim, id FROM unnest(are) r, wayhold.claims_of(r)
+    WHERE kind = 'stay' AND part <> 'left' ON CONFLICT DO NOTHING;
     PERFORM wayhold.tally(of_trip, were, are);
 END $$;
 
@@ -162,7 +169,6 @@ BEGIN
     r.state := e.payload->>'state';
     r.progress := e.payload->'progress';
     r.item := coalesce(nullif(e.payload->'item', 'null'), r.item);
-    r.nights := r.item->'nights';
     r.wanted := r.wanted AND r.progress->>'loss' IS NULL;
     IF NOT r.wanted AND wayhold.is_only_quoted(r.state, r.progress) THEN
         r.state := 'released';
@@ -179,15 +185,13 @@ BEGIN
                 WHEN t.phase = 'booked' OR (t.fallback_phase = 'booked' AND was.part <> 'own') THEN 0 END;
         END IF;
         -- A trip that is over goes on showing what it has lost.
-        IF (NOT r.wanted OR r.nights < was.nights) AND t.phase NOT IN ('completed', 'expired', 'cancelled')
-        THEN
-            DELETE FROM wayhold.claims WHERE trip = e.trip AND reservation = r.id;
-            PERFORM wayhold.claim(ARRAY[r]) WHERE r.wanted AND r.part <> 'left';
-        END IF;
+        DELETE FROM wayhold.claims
+        WHERE t.phase NOT IN ('completed', 'expired', 'cancelled') AND trip = e.trip AND reservation = r.id
+            AND NOT (r.wanted AND claim IN (SELECT c.claim FROM wayhold.claims_of(r) c));
     END IF;
     UPDATE wayhold.reservations
-    SET (state, progress, item, nights, wanted, part, exit_fee, amount, step) = (r.state, r.progress,
-        r.item, r.nights, r.wanted, r.part, r.exit_fee, wayhold.price(r.item), step + 1)
+    SET (state, progress, item, wanted, part, exit_fee, amount, step) = (r.state, r.progress,
+        r.item, r.wanted, r.part, r.exit_fee, wayhold.price(r.item), step + 1)
     WHERE trip = e.trip AND id = r.id RETURNING * INTO r;
     PERFORM wayhold.tally(e.trip, ARRAY[was], ARRAY[r]);
 END $$;

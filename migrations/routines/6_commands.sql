@@ -102,10 +102,8 @@ DECLARE
 BEGIN
     SELECT * INTO r FROM wayhold.reservations
     WHERE trip = e.trip AND id = (e.payload->>'reservation')::uuid;
-    PERFORM wayhold.require(r.step + 1 = (e.payload->>'step')::integer AND (item IS NULL OR CASE e.type
-        WHEN 'item_disrupted' THEN
-            (item->>'nights')::integer < r.nights AND wayhold.price(item) = r.amount
-        ELSE wayhold.substance(item) = wayhold.substance(r.item) END), t);
+    PERFORM wayhold.require(r.step + 1 = (e.payload->>'step')::integer
+        AND (item IS NULL OR wayhold.substance(item) = wayhold.substance(r.item)), t);
     IF e.type = 'supplier_called' THEN
         PERFORM wayhold.require(item IS NULL, t);
         PERFORM wayhold.require_callable(e, t, r);

@@ -21,9 +21,18 @@ BEGIN
         AND NOT EXISTS (SELECT FROM wayhold.once_behind WHERE trip = of_trip);
 END $$;
 
+-- A trip that is planned or bought isn't held up by an operator's case about what it has given up.
+CREATE OR REPLACE FUNCTION wayhold.goes_on(t wayhold.trips) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN t.phase IN ('planning', 'confirming') AND NOT EXISTS (
+        SELECT FROM wayhold.reservations, LATERAL (SELECT progress->>'concern') p (concern)
+        WHERE trip = t.id AND concern NOT IN ('refund_owed', 'not_released')
+            AND NOT (concern = 'not_cancelled' AND (t.phase = 'planning' OR exit_fee IS NOT NULL)));
+END $$;
+
 CREATE OR REPLACE VIEW wayhold.heads AS
 SELECT id, status, round, seq, coalesce(due > now(), true) AS resting,
-    CASE status
+    CASE CASE WHEN flagged > 0 AND wayhold.goes_on(t) THEN phase ELSE status END
         WHEN 'planning' THEN true
         WHEN 'confirming' THEN coalesce(wayhold.lifts_itself(wayhold.bar_of(t)), true)
         WHEN 'cancelling' THEN phase = 'cancelled' OR wayhold.may_undo(t.id)

@@ -109,7 +109,7 @@ class Walk:
             booked = s.phase == "booked" or r.part != "own"
             if r.progress.disruption:
                 await self.desk.tell(News(r, r.moved(disruption=None), None))
-            elif struck := disruptions.strike(r, CLOSURE, s.local_time(r), booked=booked):
+            elif (struck := disruptions.strike(r, [CLOSURE], s.local_time(r), booked=booked)) != r:
                 await self.desk.tell(News(r, struck, CLOSURE))
         elif call not in steps.INTENTS or (receipt := await self.intend(r, call)):
             r = receipt.reservation if call in steps.INTENTS else r

@@ -141,6 +141,29 @@ async def test_another_party_is_booked_anew_under_its_own_names(stage):
     assert await scene.bought() == [LARK.id, KITES.id]
 
 
+async def test_a_dropped_change_is_not_reported_as_made(stage):
+    scene = await stage()
+    trip = await scene.book()
+    await scene.client.revise(trip.id, HOTEL, key="k")
+    quote = await scene.client.quote(trip.id)
+    await scene.client.cancel(trip.id, change_only=True)
+    await scene.client.revise(trip.id, "make it $2,400")
+    again = await scene.client.revise(trip.id, HOTEL, key="k")
+    assert (again.applied, again.failure) == (False, "it was withdrawn")
+    with pytest.raises(QuoteChanged, match="dropped"):
+        await scene.client.confirm(trip.id, quote)
+
+
+async def test_a_refund_that_is_overdue_holds_up_no_later_turn(stage):
+    scene = await stage(stays=(EASY_LARK, HERON), patience_seconds=0.2)
+    trip = await scene.book()
+    await scene.client.revise(trip.id, HOTEL)
+    await scene.standin.script("withhold_refund")
+    await scene.confirm(trip)
+    await scene.until(trip, "needs_attention")
+    assert (await scene.client.revise(trip.id, "one day later")).applied
+
+
 async def test_a_smaller_party_keeps_what_would_cost_more_to_book_again(stage):
     scene = await stage()
     trip = await scene.plan(travellers=2)

@@ -1,19 +1,22 @@
 import datetime as dt
+from contextlib import aclosing
 from zoneinfo import ZoneInfo
 
 import pytest
 
 from tests.booking.scene import HERON, KITES, LARK
-from tests.standin.wares import usd
+from tests.standin.wares import PARTY, QUERY, usd
 from tests.town import START, request, write_inventory
 from wayhold.activities import choosing
 from wayhold.activities.search import Search
 from wayhold.inventory.catalogue import Catalogue
 from wayhold.ledger import agenda
 from wayhold.ledger.commands import Ledger
+from wayhold.ledger.events import TripCompleted
 from wayhold.ledger.queries import Queries
 from wayhold.service import BadReport
 from wayhold.suppliers.directory import Directory
+from wayhold.suppliers.trial import Trial, item_for
 
 
 def close(scene, name=LARK.name, on=START, **more):
@@ -28,6 +31,7 @@ async def test_every_trip_with_the_hotel_that_night_proposes_its_repair(stage):
     scene = await stage()
     booked, held = await scene.book(budget=usd(570)), await scene.plan()
     later = await scene.book(days_later=1)
+    await scene.standin.stock(LARK.model_copy(update={"id": "loud", "name": "LARK INN"}))
     reported = await close(scene, "  lark INN")
     assert set(reported.trips) == {booked.id, held.id}
     assert (await close(scene)).disruption == reported.disruption
@@ -142,39 +146,126 @@ async def test_a_report_must_name_one_thing(stage):
         await close(scene, "WH 1", last_day=START - dt.timedelta(1))
 
 
-async def on_day_two(stage, name, first_day):
-    """A booked trip of three nights hears of a disruption at 14:00 on its second day."""
-    scene = await stage(worker=False, stays=())
-    await scene.client.import_inventory(write_inventory(scene.folder), withdraw_missing=True)
-    async with scene.town.worker():
-        trip = await scene.confirm(await scene.client.plan(request(), objective="cheapest"))
-    pool, day = scene.town.pool, START + dt.timedelta(1)
-    await close(scene, name(trip), START + dt.timedelta(first_day), last_day=trip.request.end)
+class UnderWay:
+    """A booked trip of three nights, with the clock moved by hand and no worker."""
 
-    async def standing():
-        now = dt.datetime.combine(day, dt.time(14), ZoneInfo("America/Chicago"))
-        return (await Queries(pool).standing(trip.id)).model_copy(update={"now": now})
+    @classmethod
+    async def of(cls, stage):
+        self = cls()
+        self.scene = scene = await stage(worker=False, stays=())
+        await scene.client.import_inventory(write_inventory(scene.folder), withdraw_missing=True)
+        async with scene.town.worker():
+            self.trip = await scene.confirm(
+                await scene.client.plan(request(), objective="cheapest")
+            )
+        self.desk = Ledger(scene.town.pool).desk(self.trip.id, "test")
+        return self
 
-    for news in agenda.news(await standing()):
-        assert await Ledger(pool).desk(trip.id, "test").tell(news)
-    s = await standing()
-    notepad = await Search(pool, Catalogue(pool), Directory(None, {})).notepad(s)
-    return trip, s, choosing.choose(s, notepad)
+    async def close(self, name, night):
+        return await close(self.scene, name, START + dt.timedelta(night - 1))
+
+    async def at(self, day, hour):
+        """The trip then, once it has heard the news."""
+        now = dt.datetime.combine(
+            START + dt.timedelta(day - 1), dt.time(hour), ZoneInfo("America/Chicago")
+        )
+        while True:
+            s = await Queries(self.scene.town.pool).standing(self.trip.id)
+            if not (news := next(agenda.news(s := s.model_copy(update={"now": now})), None)):
+                return s
+            assert await self.desk.tell(news)
+
+    async def repair(self, day, hour):
+        s, pool = await self.at(day, hour), self.scene.town.pool
+        notepad = await Search(pool, Catalogue(pool), Directory(None, {})).notepad(s)
+        items = choosing.choose(s, notepad).itinerary.items
+        return [(i.offer.name, i.nights, i.price) for i in items if i.slot == "stay"]
 
 
-async def test_a_hotel_that_closes_halfway_keeps_the_nights_that_were_slept(stage):
-    trip, s, repair = await on_day_two(stage, lambda _: LARK.name, first_day=0)
-    items = repair.itinerary.items
-    assert [(i.offer.name, i.nights) for i in items if i.slot == "stay"] == [
-        (LARK.name, 1),
-        (HERON.name, 2),
-    ]
-    assert (s.phase, len(items)) == ("planning", len(trip.items) + 1)
+AROUND_NIGHT_TWO = [(LARK.name, 1, usd(300)), (HERON.name, 1, usd(150)), (LARK.name, 1, usd(0))]
 
 
-async def test_a_meal_that_has_been_eaten_is_not_disrupted(stage):
-    def breakfast(trip):
-        return next(item.name for item in trip.days[1].items if item.slot == "breakfast")
+@pytest.mark.parametrize("heard", [(0, 12), (2, 14), (3, 1)])
+async def test_a_hotel_that_closes_for_a_night_keeps_the_others_as_paid(stage, heard):
+    trip = await UnderWay.of(stage)
+    await trip.close(LARK.name, night=2)
+    await trip.at(*heard)
+    assert await trip.repair(*max(heard, (2, 14))) == AROUND_NIGHT_TWO
 
-    _, s, _ = await on_day_two(stage, breakfast, first_day=0)
+
+async def test_a_stay_with_a_closed_night_is_repaired_and_shown_in_pieces(stage):
+    trip = await UnderWay.of(stage)
+    await trip.close(LARK.name, night=2)
+    await trip.at(2, 14)
+    async with trip.scene.town.worker():
+        # By the real clock the stay has not begun, so the report is taken as it was heard.
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(agenda, "news", lambda _: iter(()))
+            patch.setattr(choosing, "NOTICE", dt.timedelta(61))
+            await trip.scene.client.resume(trip.trip.id)
+            booked = await trip.scene.confirm(trip.trip)
+    assert [(i.name, i.nights, i.price) for i in booked.items if i.nights] == AROUND_NIGHT_TWO
+    assert (booked.status, booked.total) == ("booked", trip.trip.total + usd(150))
+
+
+async def test_lifting_the_report_gives_a_stay_its_nights_back(stage):
+    trip = await UnderWay.of(stage)
+    reported = await trip.close(LARK.name, night=2)
+    await trip.at(2, 14)
+    await trip.scene.client.disruptions.lift(reported.disruption.id, "wrong hotel")
+    assert await trip.repair(2, 15) == [(LARK.name, 3, usd(300))]
+
+
+async def test_what_is_over_is_not_disrupted(stage):
+    trip = await UnderWay.of(stage)
+    breakfast = next(item for item in trip.trip.days[1].items if item.slot == "breakfast")
+    await trip.close(breakfast.name, night=2)
+    await trip.close(LARK.name, night=1)
+    s = await trip.at(2, 14)
     assert (s.status, s.version) == ("booked", 1)
+
+
+async def test_a_trip_that_ends_with_no_repair_gets_the_refund(stage):
+    scene = await stage()
+    trip = await scene.book()
+    await close(scene, "WH 2", trip.request.end)
+    await scene.until(trip, "needs_attention")
+    s = await Queries(scene.town.pool).standing(trip.id)
+    await Ledger(scene.town.pool).desk(trip.id, "test").turn(TripCompleted(after=s.seq))
+    await scene.client.resume(trip.id)
+    await scene.rests(trip)
+    ended = await scene.client.trip(trip.id)
+    assert (ended.status, ended.spending.paid, ended.spending.fees) == (
+        "completed",
+        usd(320),
+        usd(0),
+    )
+
+
+async def test_a_report_that_is_lifted_while_the_repair_is_planned_leaves_no_fee_unshown(stage):
+    scene = await stage()
+    trip = await scene.book()
+    await scene.standin.script("delay_reply", on="hold", offer=HERON.id)
+    reported = await close(scene)
+    await scene.standin.until(lambda books: len(books.received("hold")) == 3)
+    await scene.client.disruptions.lift(reported.disruption.id, "wrong hotel")
+    await scene.standin.relent()
+    assert (await scene.until(trip, "booked")).items == trip.items
+
+
+async def test_a_suppliers_cancellation_waits_for_the_last_purchase(stage):
+    scene = await stage()
+    trip = await scene.book()
+    await scene.client.revise(trip.id, "a different hotel in Austin")
+    await scene.standin.script("delay_reply", on="confirm", offer=HERON.id)
+    await scene.confirm(trip, wait=False)
+    await scene.standin.until(lambda books: len(books.received("confirm")) == 3)
+    museum = next(item for item in trip.items if item.kind == "attraction")
+    async with aclosing(scene.standin.adapter()) as supplier:
+        order = Trial(supplier, QUERY, PARTY, [LARK], 1).order(item_for(LARK, QUERY))
+        await supplier.cancel(order.model_copy(update={"key": museum.reservation}))
+    await scene.operator.reconcile()
+    await scene.standin.relent()
+    await scene.until(trip, "booked", version=2)
+    await scene.operator.reconcile()
+    assert (await scene.until(trip, "held")).fallback.version == 2
