@@ -51,7 +51,8 @@ insist demand stipulate prioritize prioritise emphasize emphasise stress highlig
 appeal interest care concern regard relate pertain depend rely base use utilize utilise apply add
 allow permit accept admit tolerate enable grant go went gone remain continue maintain happen occur
 turn become seem sound dream fancy crave long lean incline gravitate stick strive detail list inform
-aware understand hear heard read revise update adjust increase raise contemplate
+aware understand hear heard read revise update adjust increase raise contemplate appear
+represent
 """
 TRAVEL = """
 trip travel traveling travelling traveled travelled journey voyage vacation vacay holiday getaway

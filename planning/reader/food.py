@@ -85,9 +85,9 @@ def _how_often(cuisine: Token) -> Claim | None:
     """The least number of meals. Its value is None where the words give a most."""
     if often := times_after(cuisine):
         return often
-    count = cuisine.before("different|good|meals|meal|of|at")
+    count = cuisine.before("different|good|meals|meal|of|at|our|my|the|should|must|to|be|are")
     counts_meals = cuisine.word.endswith(("s", "meal", "restaurant")) or (
-        cuisine.next.among(SITTINGS) or count.next.among("meals|meal")
+        cuisine.next.among(SITTINGS) or count.after("of|our|my|the").among("meals|meal")
     )
     if count.tag == "NUM" and counts_meals and not count.used:
         return Claim(None if count.prev.tag == "LESS" else whole(count), count, count)

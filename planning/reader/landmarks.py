@@ -11,7 +11,7 @@ from wayhold.planning.reader.tokens import Text, Token
 from wayhold.trips.reading import Landmark
 from wayhold.trips.request import MAX_LISTED
 
-NAMES_NEXT = "see|visit|at|skip|avoid|include|not|drop|remove|replace|swap|add"
+NAMES_NEXT = "see|visit|at|skip|avoid|include|not|drop|remove|replace|swap|add|keep"
 CUES = f"{NAMES_NEXT}|seeing|visiting|including|to|try|tour|miss|NOT"
 LONGEST_PART = 6
 

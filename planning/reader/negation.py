@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import takewhile
 
-from wayhold.planning.reader.phrases import BE
+from wayhold.planning.reader.phrases import BE, LIMITS
 from wayhold.planning.reader.tokens import (
     CLAUSE_ENDS,
     REACH,
@@ -75,7 +75,7 @@ def _is_topic(mention: Token, behind: Verdict) -> bool:
     """`No flight preferences` refuses nothing, unlike `a no-flight preference`."""
     if mention.tag == "RULE" or not behind.cues or behind.cues[0].prev.among("a|our|my|the"):
         return False
-    return mention.next.among("preference|preferences|restrictions")
+    return mention.next.among(f"preference|preferences|{LIMITS}")
 
 
 def _list_from(first: Token) -> list[Token]:
@@ -280,7 +280,7 @@ def is_clouded(mention: Token, strictly: bool = False) -> bool:
             )
     phrases = "" if strictly else "|with|in|near|that|for|at|on"
     for token in _unread(mention.ahead(f"{SEGMENT_ENDS}|{SUBJECTS}|{REASONS}{phrases}")):
-        if token.tag == "UNKNOWN":
+        if token.tag == "UNKNOWN" and not token.among("once|twice|thrice"):
             return mention.next.among(f"{AUXILIARIES}|makes|gives") or token.next.among("me|us")
     return False
 

@@ -18,8 +18,9 @@ ONE = (
     "wife|husband|partner|spouse|girlfriend|boyfriend|gf|bf|hubby|fiance|fiancee|friend|buddy|mate"
     "|colleague|coworker|roommate|companion|mother|mom|mum|father|dad|sister|brother|cousin|aunt"
     "|uncle|grandma|grandmother|grandpa|grandfather|boss|teenager|teen|nanny|bestie|sibling"
+    "|inlaw"
 )
-TWO = "parents|grandparents"
+TWO = "parents|grandparents|inlaws"
 MANY = (
     "friends|buddies|mates|pals|colleagues|coworkers|roommates|companions|sisters|brothers|cousins"
     "|siblings|teenagers|teens|others|relatives|girlfriends|family|classmates|families"
@@ -168,7 +169,9 @@ def _read_ages(noun: Token, people: People) -> Token:
         _all_aged(people, 0 if bound["side"].tag == "LESS" else int(bound["n"].value))
         return (match_at(bound.last.next, *years) or bound).last
     listed = match_at(noun.next, f"{lead}* n=NUM")
-    if not listed or (noun.next.among(",") and noun.next.next is listed.last):
+    # After a bare comma, only two or more numbers are ages: `our two kids, 4 and 7`.
+    several = listed and match_at(listed.last.next, ",|and NUM MARK|EDGE|and")
+    if not listed or (noun.next.among(",") and noun.next.next is listed.last and not several):
         return noun
     last, number = noun, listed["n"]
     ages: list[int] = []

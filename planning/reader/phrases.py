@@ -7,7 +7,7 @@ BE = "is|are|am|be|was|were|being|been|'s"
 
 SOFT = (
     "if|where|when|wherever|whenever at? all? possible|feasible|available|doable|practical",
-    "if it|that is possible|feasible|available|doable|affordable",
+    "if it|that is|'s possible|feasible|available|doable|affordable",
     "as far|much as possible",
     "if you|we|i can|could manage|swing|afford? it|that?",
     "if the|our|my? budget|time|money allows|permits",
@@ -20,7 +20,10 @@ SOFT = (
     "a bonus|plus",
     "optional|optionally|bonus",
 )
+OPENS_A_WISH = "MONEY|than|the|our|my|it|budget"
+AFFORDS = "budget|money|afford|affordable|expensive|pricey|cost|costs|funds"
 CHATTER = (
+    "sorry to be a pain|bother|nuisance",
     "can not wait",
     "never|not ever? been|visited there|before?",
     "not only|just",
@@ -37,7 +40,8 @@ CHATTER = (
     "non negotiable",
     "no exceptions",
     "good morning|afternoon|evening",
-    "mother|father|sister|brother|parents in law",
+    "above all",
+    "than share|sharing it",
     "hassle|stress|worry free",
     "feel|are|be|am|is free to",
     "as well",
@@ -111,6 +115,7 @@ NEGATORS = (
 )
 CORRECTIONS = (
     "no|oh ,? wait|sorry",
+    "wait ,? no ,|-",
     "i|we mean|meant",
     "make|scratch|change that|it",
     "on second thought|thoughts",
@@ -124,6 +129,13 @@ CORRECTIONS = (
 
 def tag_phrases(text: Text) -> None:
     """Longer phrases come first, so that their `not` or `than` is never read alone."""
+    for word in text.every("if|provided|assuming"):
+        # `If there is room in the budget`, and any other condition that is only about money.
+        clause = list(word.ahead(SEGMENT_ENDS))
+        plain = all(other.among(f"PLAIN|{AFFORDS}|not|within|under|over") for other in clause)
+        own = not word.next.among("possible|feasible|you")
+        if plain and own and any(other.among(AFFORDS) for other in clause):
+            text.merge(word, clause[-1], "SOFT")
     for found in find(text, *SOFT):
         # `if you can find a pool` asks for a pool.
         asks = found.last.among("can|could") and found.last.next.among("PLAIN")
@@ -131,6 +143,8 @@ def tag_phrases(text: Text) -> None:
             text.merge(found.first, found.last, "SOFT")
     for found in find(text, "getting there and back"):
         text.rename(found.first, found.last, "transport")
+    for found in find(text, "mother|father|sister|brother|parents in law"):
+        text.rename(found.first, found.last, "inlaws" if found.first.among("parents") else "inlaw")
     tag(text, "PLAIN", *CHATTER)
     for found in find(text, "not want? to? miss out? on?", "no missing"):
         text.rename(found.first, found.last, "see")
@@ -212,8 +226,10 @@ def _tag_limits(text: Text) -> None:
     tails = {"LESS": f"{less}|under|below", "MORE": "more|better|higher|above|up|older"}
     for name, words in tails.items():
         for found in find(text, f"or|and {words}"):
-            # `And under $95` opens a wish of its own.
-            if found.first.among("or") or not found.last.next.among("MONEY|than"):
+            # `And under $95` and `and lower the budget` open a wish of their own.
+            counted = found.first.before("star|stars|years|old|rated|rating").among("NUM|MONEY")
+            opens = found.last.among("cheaper") or found.last.next.among(OPENS_A_WISH)
+            if found.first.among("or") or (counted and not opens):
                 text.merge(found.first, found.last, name)
     tag(text, "LESS", f"{less} than", "under|below|within|max|maximum|tops|<|≤")
     tag(text, "MORE", f"{more}|older than", "at least", "min|minimum|>|≥")
@@ -229,7 +245,8 @@ def _tag_indifference(text: Text) -> None:
         "no|without a|any? limit|limits|cap on|to the|our|my? budget|spending|cost|price",
         "not have a|any set|fixed|real|strict|specific|particular? budget limit|cap?",
         "no|without a? set|fixed|real|strict|specific|particular? budget",
-        "money|cost|price|budget is? no|not an|a? object|issue|concern|problem|constraint|factor",
+        "money|cost|price|budget is|'s? no|not an|a?"
+        " object|issue|concern|problem|constraint|factor",
         "money|cost|price|budget does not matter",
         "not care|worried|concerned about the? money|cost|price|budget",
         "unlimited|open|flexible|any budget",
@@ -251,12 +268,15 @@ def _tag_indifference(text: Text) -> None:
     for found in find(text, "no|not have? any? specific|particular|special? house rule|rules"):
         if not found.last.next.among(f"{NEGATORS}|that|which"):
             text.merge(found.first, found.last, "EASY")
+    for found in find(text, "i|we am|are fine|ok|okay|happy sharing|flying|driving|taking|eating"):
+        text.merge(found.last.prev, found.last.prev, "EASY")
     tag(
         text,
         "EASY",
         "not really? mind|care|matter",
         "not too|very|that? picky|fussy|fussed|bothered|particular|opposed|against|averse|afraid",
         "no objection|objections",
+        "not really|actually? allergic|scared|terrified|hate|dislike",
         "nothing against|special|else|specific",
         "with or without",
         "fine|ok|okay|alright|comfortable|happy|good|cool with",

@@ -48,7 +48,7 @@ def tag_ratings(text: Text) -> None:
         f"word={RATED} of|is|be|should|must|to|:* bound=MORE|LESS? a? n=NUM +?",
         f"n=NUM +|MORE? {RATED}",
     ):
-        if found["n"].value <= 10:
+        if found["n"].value <= 10 and not found["n"].next.among("times|meals"):
             scale = match_at(found.last.next, "out of NUM", "/ NUM")
             bound = found.named.get("bound")
             first = bound.next if bound and bound.tag == "LESS" else found.first
@@ -56,6 +56,9 @@ def tag_ratings(text: Text) -> None:
                 use(found.first)
             text.merge(first, scale.last if scale else found.last, "RATING", found["n"].value)
 
+    for found in find(text, f"highly|top|well|high {RATED} {KIND} ( n=NUM +|MORE|star|stars* )"):
+        text.rename(found.first, found.first.next, "the")
+        text.merge(found["n"].prev, found.last, "RATING", found["n"].value)
     for found in find(text, f"{KINDS[Kind.MEAL]}|hotels|stays n=NUM +"):
         if 1 <= found["n"].value <= 5:
             text.merge(found["n"], found.last, "RATING", found["n"].value)
@@ -133,6 +136,8 @@ def _rated(rating: Token) -> list[Kind]:
                 break
         if words[1:] and words[-1].prev.tag == "RATING":
             words.pop()
+        # `3 stars is enough for the hotel`
+        words = words or [t for t in rating.ahead(SEGMENT_ENDS) if t.among(KIND) and _is_for(t)][:1]
     if [word.word for word in words] == ["place"]:
         return [Kind.STAY]  # `A place to eat` has its own noun.
     return [
@@ -140,6 +145,10 @@ def _rated(rating: Token) -> list[Kind]:
         for kind, nouns in KINDS.items()
         if any(word.among(nouns) or (word.tag, kind) == ("CUISINE", Kind.MEAL) for word in words)
     ]
+
+
+def _is_for(noun: Token) -> bool:
+    return noun.before("the|our|my|a|all").among("for|on")
 
 
 def tag_pace(text: Text) -> None:

@@ -42,7 +42,8 @@ def _behind(marker: Token, at: dict[Token, list[Wish]]) -> list[Token] | None:
                     break
                 covered.append(item)
             return covered + _adjectives(covered[-1], at)
-        if token.tag == "UNKNOWN" and not token.used:
+        # In `BBQ twice, more if you can`, only the `more` is a preference.
+        if token.among("UNKNOWN|more|better|less") and not token.used:
             return None
         if token.among(f"{SUBJECTS}|DATE|PLACE") and not marker.after(",").among(STOPS):
             break

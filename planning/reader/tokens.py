@@ -30,7 +30,7 @@ PIECES = re.compile(
     | (?P<NUM>\d+(?:[.,]\d{3}(?!\d))*(?:\.\d+|,\d\d(?![\d,/]))?)
     | (?P<initials>[a-z](?:\.[a-z]\b)+\.? | w/o\b | w/)
     | (?P<word>[^\W\d_]+(?:'[^\W\d_]+)?)
-    | (?P<MARK>[-=]{0,2}> | \S)""",
+    | (?P<MARK>[<>]= | [-=]{0,2}> | \S)""",
     re.IGNORECASE | re.VERBOSE,
 )
 LOOKALIKES = str.maketrans("‘’`´ʼ‐‑‒–—−…", "'''''------.")
@@ -70,6 +70,8 @@ SPELLINGS = {
     "->": "to",
     "-->": "to",
     "=>": "to",
+    ">=": "≥",
+    "<=": "≤",
     "→": "to",
     "➔": "to",
     "➡": "to",

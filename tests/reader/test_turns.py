@@ -142,7 +142,10 @@ async def test_a_new_request_that_the_trip_can_not_take_gets_a_question(fields, 
     assert " ".join(answer.questions) == Asks(asks)
 
 
-async def test_a_first_request_that_withholds_its_party_is_planned_for_one_and_says_so():
-    answer = await understood("Denver to Austin, May 3 to 7. We require entire rooms.")
+@pytest.mark.parametrize(
+    ("words", "hint"), [("We require entire rooms.", "We"), ("It is for a group.", "group")]
+)
+async def test_a_first_request_that_withholds_its_party_is_planned_for_one_and_says_so(words, hint):
+    answer = await understood(f"Denver to Austin, May 3 to 7. {words}")
     assert "travellers" not in answer
-    assert answer["unmet"] == ['a party of more than one, as no number goes with "We"']
+    assert answer["unmet"] == [f'a party of more than one, as no number goes with "{hint}"']

@@ -22,6 +22,11 @@ TRAVELS = f"{COMES}|go|going|travel|traveling|travelling|trip"
 def tag_company(text: Text) -> None:
     """Differences come first, as `2 more people` holds no total."""
     heads = f"{HEADS}|adult|adults"
+    for found in find(text, f"i {AUX}|{TRAVELS}* with n=NUM other {heads}"):
+        if others := whole(found["n"]):
+            text.merge(found.first, found.last, "TOTAL", others + 1)
+    for found in find(text, f"n=NUM more {AUX}* {COMES}"):
+        text.merge(found.first, found.first.next, "HEADS", whole(found["n"]))
     for found in find(
         text,
         f"n=NUM|a|an more|extra|additional {heads}",
@@ -38,8 +43,11 @@ def tag_company(text: Text) -> None:
         text,
         f"n=NUM less|fewer {heads}",
         f"n=NUM {heads} less|fewer|down|short",
+        "we are n=NUM less|fewer|down|short",
         f"drop|remove|minus|lose|lost|down n=NUM|a|an {heads}",
     ):
+        if found.first.among("we") and found.last.next.among("than"):
+            continue
         text.merge(found.first, found.last, "HEADS", -(whole(found["n"]) or 0))
     for found in find(
         text,

@@ -28,6 +28,7 @@ CHANGES = (
 """Verbs that say nothing more where a new value stands beside them."""
 KEPT = (
     "budget|dates|date|party|route|cities|destination|rest|else|everything|length|plan|trip|nights"
+    "|total"
 )
 
 
@@ -49,10 +50,13 @@ WAIVERS = (
     "do|does|will not really? need|require|care|worry|insist|bother about|on|to|for|with?",
     "do|does not have to",
     "no need for|to",
+    "never|not said|say|asked|ask|insisted for|on?",
     "need not",
+    "do not think i|we|you will? need|require",
     "ignore|disregard|waive|lift",
     "give|gave|given up on?",
     "quit|stopped",
+    "stop worrying|caring about",
     "take|took back",
     "allow|accept|permit other than",
     "accept stays|hotels|places|accommodations that forbid|ban|prohibit",
@@ -76,6 +80,10 @@ def tag_cues(text: Text) -> None:
         "as it turns out",
         "turns out",
         "good|bad news",
+        "unforeseen|unexpected circumstances|events",
+        "adjust|change|modify the|our|my? plan|itinerary|trip accordingly",
+        "whatever else? changes|happens",
+        "no matter what",
         "one more thing",
         "one|a|another more|last|small|quick|other? change|thing|update|request|requirement :|,|-",
         "i|we? forgot to mention|say|add",
@@ -114,7 +122,7 @@ def tag_cues(text: Text) -> None:
             word.among("to|by|than") and word.after("a|an|the|just|only|about").among("NUM|MONEY")
             for word in found.last.ahead(SEGMENT_ENDS)
         )
-        other_sense = found.last.next.among("than|out|by|over|off|us|me|MONEY|in|back|down")
+        other_sense = found.last.next.among("than|out|by|over|off|us|me|MONEY|in|back|down|for")
         if not (sets_value or other_sense or _is_negated(found.first)):
             _tag_drop(text, found, "DROP", Drop.REMOVE)
     tag(text, "NOT", "no longer")
@@ -162,6 +170,13 @@ def tag_swaps(text: Text) -> None:
     for found in find(text, "change|swap|switch|replace out? the? LANDMARK"):
         if not found.last.next.among("to"):
             text.merge(found.first, found.last.prev, "DROP", Drop.REMOVE)
+    for found in find(text, f"no {MENTIONS} requirement|requirements", f"no MODE|CUISINE {LIMITS}"):
+        # Unlike `we have a no-flight requirement`.
+        if not found.first.prev.among("a|an|our|my|the|strict"):
+            text.merge(found.first, found.first, "DROP", Drop.WAIVE)
+    for found in find(text, f"not old={SWAPPED} , new={SWAPPED} instead|please? MARK|EDGE"):
+        if found["old"].tag == found["new"].tag and not found.last.among(","):
+            text.merge(found.first, found.first, "DROP", Drop.SWAP)
     for found in find(text, "in place of", "in lieu of"):
         _tag_drop(text, found, "DROP", Drop.SWAP)
     for token in text.every("NOT"):
@@ -172,6 +187,9 @@ def tag_swaps(text: Text) -> None:
 
 def tag_permissions(text: Text) -> None:
     """`Allow flights` lifts a ban, where `allow pets` makes a wish."""
+    for found in find(text, f"that|which NOT rule=RULE|CHILD {BE} NOT acceptable|ok|suitable?"):
+        text.rename(found.first, found["rule"].prev, "allow")
+        text.rename(found["rule"].next, found.last, "please")
     for found in find(text, f"allow|accept|permit|unban a|an|the? {SWAPPED}"):
         text.merge(found.first, found.first, "EASY")
     for found in find(text, f"{SWAPPED} {BE}|should|can|now|also* word=allowed|permitted"):

@@ -1,7 +1,7 @@
 """Asking for another item: `a different hotel`, `a cheaper one`, `a later flight out`."""
 
 from wayhold.planning.listing import listing
-from wayhold.planning.reader.negation import Stance
+from wayhold.planning.reader.negation import MENTIONS, Stance
 from wayhold.planning.reader.patterns import find
 from wayhold.planning.reader.phrases import DEMANDS
 from wayhold.planning.reader.tokens import SEGMENT_ENDS, Token, use
@@ -41,6 +41,13 @@ def read_exchanges(turn: Turn) -> None:
     for word, patterns in SAYINGS.items():
         for found in find(text, *patterns):
             text.rename(found.first, found.last, word)
+    for found in find(text, "replace|swap|change|DROP it|that", "something|somewhere else"):
+        # `We know Casa Verde, so replace it`
+        named = [word for word in found.first.behind() if word.among(f"{MENTIONS}|{NOUN}")]
+        ends = found.last.after("please|out").among(f"{SEGMENT_ENDS}|EDGE")
+        if ends and [word.tag for word in named] == ["LANDMARK"] and not beside(found.first, "NOT"):
+            turn.imply("place", Stance.REFUSE, named[0], key=named[0].value)
+            found.use()
     for found in find(
         text,
         f"cue={CUES} {BETWEEN}* noun={NOUN}",

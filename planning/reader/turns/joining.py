@@ -15,7 +15,7 @@ from wayhold.trips.request import MAX_TRAVELLERS
 
 JOINS = (
     f"{AUX}|wants|want|like|decided|going* {COMES} along|with? us|me|in? too?",
-    f"{BE} in MARK|EDGE",
+    f"{BE} in too? MARK|EDGE",
 )
 LEAVES = (
     f"{AUX}* NOT|DROP be? able|going? to? {COMES}|go|going|travel|traveling|travelling",
@@ -51,8 +51,9 @@ def read_joining(turn: Turn) -> int:
 
 def _read_group(turn: Turn, group: list[Token]) -> int:
     last, lead = group[-1], group[0].before(f"along|also|{OWNERS}")
-    gone = match_at(last.next, *LEAVES)
-    found = gone or match_at(last.next, *JOINS)
+    verb = owned.last.next if (owned := match_at(last.next, "of mine|ours")) else last.next
+    gone = match_at(verb, *LEAVES)
+    found = gone or match_at(verb, *JOINS)
     if found is None:
         told = lead.among("add|adding|bring|bringing|take|taking|count|include|plus|+|DROP|without")
         plain = (
@@ -65,13 +66,14 @@ def _read_group(turn: Turn, group: list[Token]) -> int:
         return _count(turn, group, -1 if leaves else 1, lead)
     verbs = list(found.first.through(found.last))
     with_speaker = lead.among("and") and lead.prev.among("me|i|myself")
-    for_a_while = found.last.next.among("for|at|later") and not found.last.next.after(
-        "the|this|whole"
-    ).among("trip")
+    span = found.last.after("only|just")
+    for_a_while = span.among("for|at|later") and not span.after("the|this|whole").among("trip")
     if with_speaker or (_is_a_total(last) and not gone and not _adds(turn, verbs)):
         return 0
     unsure = last.tag == "UNKNOWN" and not any(verb.among(PLAINLY) for verb in verbs)
-    if unsure or for_a_while or lead.among("only|just|if|unless|maybe"):
+    # `He isn't coming, he just recommended it` may be about someone who was never counted.
+    explained = match_at(found.last.after("with|us|,|-|."), "he|she|they was|were? just|only|never")
+    if unsure or explained or for_a_while or lead.among("only|just|if|unless|maybe"):
         turn.draft.ask(HOW_MANY, group[0], found.last)
         return 0
     found.use()

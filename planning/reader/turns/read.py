@@ -15,8 +15,10 @@ from wayhold.planning.reader.leftovers import leftovers
 from wayhold.planning.reader.lexicon import Lexicon
 from wayhold.planning.reader.tokens import Text
 from wayhold.planning.reader.turns import (
+    asides,
     company,
     cues,
+    doubts,
     dropping,
     lifting,
     remarks,
@@ -29,6 +31,7 @@ from wayhold.planning.reader.turns.joining import read_joining
 from wayhold.planning.reader.turns.merging import merge
 from wayhold.planning.reader.turns.pointing import tag_days, tag_own_names
 from wayhold.planning.reader.turns.schedule import read_schedule
+from wayhold.planning.reader.turns.spelling import mended
 from wayhold.planning.reader.turns.standing import landmarks_of, names_for, resolve_change
 from wayhold.planning.reader.turns.turn import Turn
 from wayhold.planning.reader.wording import questions, quote, unclear, unreadable
@@ -48,6 +51,7 @@ async def read_turn(
     if refusal := unreadable(text, "change", EXAMPLES):
         return refusal
     names = await names_for(request, items, lexicon)
+    text = mended(text, names.cuisines)
     known = landmarks_of(request, items, names)
     turn = Turn(Draft(Text(text), names, now), request, items, known)
     unmet = _read(turn, known)
@@ -92,7 +96,7 @@ def _read(turn: Turn, known: Sequence[Landmark]) -> list[str]:
     draft, text = turn.draft, turn.text
     tag_own_names(turn)
     passes.tag_values(draft, known)
-    remarks.read_enquiries(turn)
+    doubts.ask_about_enquiries(turn)
     steps = sums.tag_steps(text)
     shifts.tag_shifts(text, turn.request.start)
     company.tag_company(text)
@@ -104,11 +108,13 @@ def _read(turn: Turn, known: Sequence[Landmark]) -> list[str]:
     cues.tag_swaps(text)
     remarks.skip_old_values(turn)
 
-    remarks.ask_how_often(turn)
+    doubts.ask_about_wording(turn)
+    asides.hand_back_asides(text)
     joined = read_joining(turn)
     lifting.read_allowances(turn)
     cues.tag_permissions(text)
     read_exchanges(turn)
+    asides.hand_back_complaints(text)
     dropping.mark_dropped(turn)
     lifting.read_topics(turn)
     remarks.skip_the_budget(turn)
@@ -123,7 +129,7 @@ def _read(turn: Turn, known: Sequence[Landmark]) -> list[str]:
     currency = [turn.request.trip_currency]
     trip = money.Trip(max(turn.now_has("travellers"), 1), max(turn.nights, 1), currency, [])
     passes.read_wishes(draft, verdicts, trip)
-    remarks.doubt_modes(turn)
+    doubts.doubt_wishes(turn)
     sums.apply_steps(turn, steps)
     dropping.report_undropped(turn)
     if not draft.asked:

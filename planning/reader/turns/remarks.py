@@ -1,31 +1,13 @@
-"""Words around a change: questions, old values, and changes that no rule could read."""
+"""Words around a change: old values, the budget, and changes that no rule could read."""
 
 from wayhold.planning.reader.lodging import ANY_STAY
 from wayhold.planning.reader.negation import MENTIONS, Stance, Verdict, negator_of
 from wayhold.planning.reader.patterns import find
-from wayhold.planning.reader.tokens import CLAUSE_ENDS, SEGMENT_ENDS, STOPS, Token, use
+from wayhold.planning.reader.tokens import CLAUSE_ENDS, SEGMENT_ENDS, Token, use
 from wayhold.planning.reader.turns.cues import CHANGES
 from wayhold.planning.reader.turns.turn import Turn, beside, segment
 
-ENQUIRES = "is|are|does|do|did|was|what|which|when|where|why|how|who"
-PROPOSES = "about|if|possible|not|ok|okay|way|chance|think|mind"
 VAGUE = f"{CHANGES}|add|different|another|other|MORE|LESS|more|better|keep|up|down|again|short"
-
-
-def read_enquiries(turn: Turn) -> None:
-    """`Is the hotel pet friendly?` asks about the trip, and for no change to it."""
-    for token in turn.text.every(ENQUIRES):
-        rest = list(token.ahead())
-        opens = token.prev.among(f"{STOPS}|EDGE") and rest and rest[-1].next.among("?")
-        if opens and not any(word.among(PROPOSES) for word in rest[:3]):
-            question = "Is {} a change to make? If so, say it as one. `wayhold show` has the trip."
-            turn.draft.ask(question, token, rest[-1])
-
-
-def ask_how_often(turn: Turn) -> None:
-    for found in find(turn.text, "more|less|fewer|extra CUISINE"):
-        if not any(word.among("NUM|once|twice") for word in found.last.ahead()):
-            turn.draft.ask('How many times is {}? Say "at least 3 times".', found.first, found.last)
 
 
 def skip_old_values(turn: Turn) -> None:
@@ -47,6 +29,11 @@ def skip_old_values(turn: Turn) -> None:
         verb = beside(old, "move|change|push|shift|postpone|reschedule|switch")
         if stood and (old.tag != "DATE" or (verb and not beside(old, "dates"))):
             turn.text.rename(found.first, found.last.prev, "to")
+    for found in find(
+        turn.text, f"budget|it|we was|were {values} ,|but|and* now", "TOTAL ,|but|and* now"
+    ):
+        if beside(found.first, "was|were") or " were " in found.first.word:
+            use(found.first, found.last.prev)
     turn.understood |= all(word.among("KEPT|MARK|please") for word in turn.text)
 
 
@@ -74,16 +61,6 @@ def read_refused_rules(turn: Turn, verdicts: dict[Token, Verdict]) -> None:
             if not beside(token, f"{ANY_STAY}|free"):
                 verdicts[token].use()
                 use(token)
-
-
-def doubt_modes(turn: Turn) -> None:
-    """To require a mode changes every leg, so `9am is too early to fly` must not."""
-    for wish in list(turn.draft.wishes):
-        if (wish.subject, wish.value) == ("mode", Stance.WANT):
-            before = wish.first.behind(SEGMENT_ENDS)
-            if any(word.among("TIME|later|earlier|cheaper") and not word.used for word in before):
-                turn.draft.wishes.remove(wish)
-                wish.first.used = False
 
 
 def expose_changes(turn: Turn) -> None:

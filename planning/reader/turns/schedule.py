@@ -22,6 +22,7 @@ MOVES = "move|moved|shift|push|pushed|postpone|reschedule|delay|trip|whole|every
 SETS_OFF = f"{OPENS}|set out|set off|arrive|arriving|arrival|out|MODE|head|go|going"
 OCCASIONS = (
     f"CUISINE|LANDMARK|RULE|PERSON|{SITTINGS}|table|birthday|anniversary|wedding|meeting|conference"
+    "|busy|work|working|away|appointment|exam|class|plans"
 )
 NEAR = dt.timedelta(120)
 """A date this close to the trip is meant even where it lies in another year."""
@@ -73,6 +74,9 @@ def _is_an_occasion(date: Token) -> bool:
     moves = beside(date, f"{OPENS}|{CLOSES}|move|shift|postpone|reschedule") or date.next.among(
         RANGE
     )
+    lead = segment(date)[0]
+    if lead.among("my|our|his|her|the") and lead.next.tag == "UNKNOWN" and not lead.next.used:
+        return True  # `My exam ends May 4`
     return not moves and date.prev.among("on|is") and beside(date, OCCASIONS) is not None
 
 

@@ -15,6 +15,9 @@ from wayhold.trips.request import Region
 
 
 def tag_stops(text: Text) -> None:
+    for found in find(text, "NUM of the|our|my|those NUM? cities|stops|destinations"):
+        if found.first.value == 1 and found.last.next.among("has|must|should|needs|is|to|be"):
+            text.rename(found.first, found.last, "include")
     for found in find(text, "n=NUM more|extra city|cities", "add n=NUM|a|another city|cities"):
         text.merge(found.first, found.last, "STOPS", whole(found["n"]))
     for found in find(

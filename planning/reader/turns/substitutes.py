@@ -1,6 +1,7 @@
 """The wishes that lead from an item that the trip has to another, cheaper or better one."""
 
 from decimal import Decimal
+from math import ceil
 
 from wayhold.planning.reader.negation import Stance
 from wayhold.planning.reader.tokens import Token
@@ -11,6 +12,8 @@ from wayhold.trips.money import Money
 from wayhold.trips.offers import Kind, Leg
 
 RATING_STEP = Decimal("0.1")
+SAVING = Decimal("0.1")
+"""The least share of its price that makes an item cheaper enough to be worth a change."""
 
 
 def avoid(turn: Turn, items: list[Item], noun: Token) -> None:
@@ -18,8 +21,9 @@ def avoid(turn: Turn, items: list[Item], noun: Token) -> None:
         turn.imply("place", Stance.REFUSE, noun, key=item.offer.name)
 
 
-def _just_under(amount: Money) -> Money:
-    return Money(minor=max(amount.minor - 1, 0), currency=amount.currency)
+def _lowered(amount: Money, price: Money) -> Money:
+    """The amount, less the saving on a price that is part of it."""
+    return Money(minor=amount.minor - ceil(price.minor * SAVING), currency=amount.currency)
 
 
 def _others(turn: Turn, items: list[Item]) -> list[Item]:
@@ -34,14 +38,15 @@ def _release(turn: Turn, items: list[Item]) -> None:
 def spend_less(turn: Turn, items: list[Item], noun: Token) -> None:
     """Caps the kind below its cost. One item that is pointed at also has to go."""
     kind = items[0].offer.kind
-    turn.imply("caps", _just_under(turn.cost(kind)), noun, key=kind)
+    price = Money.sum((item.price for item in items), turn.request.trip_currency)
+    turn.imply("caps", _lowered(turn.cost(kind), price), noun, key=kind)
     if len(items) == 1 and kind != Kind.TRANSPORT:
         avoid(turn, items, noun)
 
 
 def _cheaper_stay(turn: Turn, items: list[Item], noun: Token) -> None:
     """A nightly cap binds every stay, so it serves only where the others are cheaper already."""
-    limit = _just_under(items[0].offer.price)
+    limit = _lowered(items[0].offer.price, items[0].offer.price)
     _release(turn, items)
     if len(items) == 1 and all(other.offer.price <= limit for other in _others(turn, items)):
         turn.imply("nightly_cap", limit, noun)

@@ -22,8 +22,12 @@ DOWN = (
     "lower|lowered|reduce|reduced|decrease|decreased|cut|drop|dropped|trim|shave|knock|subtract"
     "|shrink|shrunk|down|off|less|cheaper|smaller|save|minus|remove|deduct|fell|fallen|slash"
 )
-LEADS = "add|adding|added|another|extra|additional|+|subtract|deduct|save|minus|remove|cut|up|down"
+LEADS = (
+    "add|adding|added|another|extra|additional|+|subtract|deduct|save|minus|remove|cut|up|down"
+    "|trim|shave|knock|slash|drop"
+)
 TAILS = "more|extra|higher|bigger|less|cheaper|lower|smaller|off|increase|cut|decrease"
+NO_TOTAL = "bonus|gift|card|short|over|under|behind|ahead|towards|toward|back|apart"
 FACTORS = {"double": 100, "doubled": 100, "triple": 200, "halve": -50, "halved": -50}
 LEAST_BARE = 100
 """With no currency and no word about money, a smaller number could count anything."""
@@ -38,6 +42,9 @@ class Step:
 def tag_steps(text: Text) -> dict[Token, Step]:
     """Makes each difference an amount, so that the usual rules find what it is for."""
     steps: dict[Token, Step] = {}
+    for word, link in (("less", "out|from of?"), ("more", "into|onto|on top? of?")):
+        for found in find(text, f"MONEY|NUM {link} the|our|my budget|total"):
+            text.rename(found.first.next, found.last.prev.prev, word)
     for token in text.every("|".join(FACTORS)):
         if beside(token, SPENDING) or token.next.among("it|that"):
             _as_share(text, steps, token, token, Decimal(FACTORS[token.word]))
@@ -100,7 +107,8 @@ def tag_lone_amounts(turn: Turn) -> None:
         others = [word for word in words if word is not number]
         plain = all(word.among(f"PLAIN|FIX|LESS|:|{CHANGES}") for word in others)
         after = number.after(
-            "now|then|instead|please|LESS|for|the|this|whole|trip|in|total|available"
+            "now|then|instead|please|LESS|for|the|this|our|whole|entire|trip|journey|in|total"
+            "|available"
         )
         ends = after.among(f"{SEGMENT_ENDS}|EDGE")
         spends = beside(number, SPENDING) and not number.next.among(UNITS)
@@ -142,8 +150,10 @@ def _doubt(turn: Turn, wish: Wish) -> None:
         for word in unread
         if not word.among(CHANGES)
     )
-    if wish.subject == "budget" and (strange or amount.next.among("bonus|gift|card")):
+    if wish.subject == "budget" and (strange or amount.next.among(NO_TOTAL)):
         turn.draft.ask("Is {} the new budget for the whole trip? If so, say that.", amount)
+    elif amount.before("about|around|only|us").among("costs|was|paid|spent"):
+        turn.draft.ask('Is {} a new limit? If so, say "at most".', amount)
     elif (
         wish.key == Kind.STAY
         and not beside(amount, SPENDING)
