@@ -74,16 +74,37 @@ async def plan_batch(
     """One answer for each line, in order. With a `key`, running it again plans nothing twice."""
     places = asyncio.Semaphore(AT_ONCE)
 
+    async def begin(
+        asked: str | Request, turns: dict[int, str], key: str | None
+    ) -> tuple[Trip | Unclear, dict[int, str]]:
+        """The trip, and the turns that are left once one has answered any question."""
+        openings = [(asked, turns)]
+        if isinstance(asked, str):
+            openings += [
+                (f"{asked}\n{answer}", {n: turn for n, turn in turns.items() if n != number})
+                for number, answer in turns.items()
+            ]
+        questions = None
+        for opening, rest in openings:
+            try:
+                trip = await client.plan(opening, objective=objective, key=key, wait=wait)
+            except KeyConflict as conflict:
+                trip = _unclear(str(conflict))
+            if not isinstance(trip, Unclear):
+                return trip, rest
+            questions = questions or trip
+        return questions or trip, {}
+
     async def converse(place: int, line: Line) -> tuple[Trip | Unclear, tuple[str, ...]]:
         if isinstance(asked := line.asked(), Unclear):
             return asked, ()
-        own_key, turns = key and f"{key}/{place}", line.turns or []
-        trip = await client.plan(asked, objective=objective, key=own_key, wait=wait)
+        turns = dict(enumerate(line.turns or [], start=1))
+        trip, turns = await begin(asked, turns, key and f"{key}/{place}")
         if isinstance(trip, Unclear):
             return trip, ()
         missed: list[str] = []
-        for number, turn in enumerate(turns, start=1):
-            waits = wait or number < len(turns)
+        for number, turn in turns.items():
+            waits = wait or number < max(turns)
             revised = await client.revise(trip.id, turn, key=key and str(number), wait=waits)
             if isinstance(revised, Unclear):
                 where = f"Trip {trip.id} stands as it was before turn {number}, which is unclear."

@@ -10,7 +10,7 @@ from wayhold.trips.request import MAX_TRAVELLERS
 
 YOUNG = 10
 ADDS = "and|plus|+"
-SEVERAL = "people|couples|honeymoon"
+SEVERAL = "group|people|couples|honeymoon"
 UNCOUNTED = "a party of more than one, as no number goes with"
 """Opens the entry in `unmet` of a trip that is planned for one, though the request says `we`."""
 TEENS = ("teen", "teens", "teenager", "teenagers")
@@ -37,7 +37,7 @@ def read_party(draft: Draft, verdicts: dict[Token, Verdict]) -> int:
         return head_count(members)
     if members and not _only_bring_their_rule(draft, members):
         return _ask(draft, draft.quote(members[0], members[-1]))
-    hints = draft.text.every(f"we|us|our|ourselves|group|{SEVERAL}|CHILD")
+    hints = draft.text.every(f"we|us|our|ourselves|{SEVERAL}|CHILD")
     hints += [
         wish.first
         for wish in draft.wishes

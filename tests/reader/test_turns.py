@@ -143,7 +143,7 @@ async def test_a_new_request_that_the_trip_can_not_take_gets_a_question(fields, 
 
 
 @pytest.mark.parametrize(
-    ("words", "hint"), [("We require entire rooms.", "We"), ("It is for a group.", "group")]
+    ("words", "hint"), [("We require entire rooms.", "We"), ("Our budget is $900.", "Our")]
 )
 async def test_a_first_request_that_withholds_its_party_is_planned_for_one_and_says_so(words, hint):
     answer = await understood(f"Denver to Austin, May 3 to 7. {words}")

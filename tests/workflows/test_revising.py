@@ -183,3 +183,12 @@ async def test_a_batch_applies_turns_in_order_and_says_which_were_not_met(client
     assert "turn 1" in unclear.result.questions[0]
     monkeypatch.setattr(choosing, "choose", None)
     assert await run() == [met, missed, unclear]
+
+
+async def test_a_batch_lets_a_later_turn_answer_what_the_query_leaves_open(client):
+    query = f"Denver to Austin for our group, {START} to {request().end}"
+    line = json.dumps({"query": query, "then": ["make it $5,000", "There are 2 of us."]}).encode()
+    for _ in range(2):
+        (answer,) = [each async for each in plan_batch(client, io.BytesIO(line), key="k")]
+        trip = answer.result
+        assert (trip.version, trip.request.travellers, trip.request.budget) == (2, 2, usd(5000))
