@@ -76,10 +76,11 @@ def test_two_exports_of_a_trip_must_agree(histories):
 )
 def test_an_edit_names_its_event_and_only_its_trip(histories, field):
     events = histories.events()
-    edited = events[4]
-    trip, edited[field] = edited["trip"], 7
+    edited = histories.events("changed")[4]
+    line = events.index(edited) + 1
+    events[line - 1][field] = 7
     report = verify(events)
-    assert (place(report), report.bad_trips) == ((trip, 5, 5), 1)
+    assert (place(report), report.bad_trips) == ((edited["trip"], 5, line), 1)
     assert report.first.why == "its hash is not that of its content"
 
 
