@@ -35,8 +35,9 @@ def measure(settings: Settings) -> None:
     commands = {"baseline": [sys.executable, "-c", "import temporalio.client, asyncpg"]}
     for size, text in SIZES.items():
         trip = json.loads(run("wayhold", "plan", text, "--format", "json")[1])["id"]
-        for words in (["plan", text], ["show", trip], ["history", trip]):
+        for words in (["plan", text], ["show", trip], ["history", trip], ["resume", trip]):
             commands[f"{words[0]}, {size}"] = ["wayhold", *words]
+        commands[f"audit verify, {size}"] = ["wayhold", "audit", "verify", "--trip", trip]
     commands["plan, infeasible"] = [
         "sh",
         "-c",
@@ -56,6 +57,7 @@ def measure(settings: Settings) -> None:
     for _ in range(TURNS):
         for size, text in SIZES.items():
             trip = json.loads(run("wayhold", "plan", text, "--format", "json")[1])["id"]
+            seconds[f"revise, {size}"].append(run("wayhold", "revise", trip, "add a person")[0])
             for command in ("confirm", "cancel"):
                 seconds[f"{command}, {size}"].append(run("wayhold", command, trip, "--yes")[0])
         for name, words in commands.items():

@@ -76,12 +76,15 @@ def recast(
 ) -> None:
     """Of the wanted reservations with those parts, `left` are left out and the rest `others`."""
     cast = [r for r in t.wanted.values() if r.part in parts]
+    if Part.OWN in parts:
+        undoing = (r for r in t.reservations.values() if not r.wanted and r.state not in ENDED)
+        cast += (r for r in undoing if r.part == Part.OWN)
     back = [r for r in cast if r.part == Part.LEFT and r.id not in left]
     for r in cast:
         _count_out(t, r)
         fee = left.get(r.id)
         r.exit_fee = fee.minor if fee else None
-        r.part = Part.LEFT if r.id in left else others
+        r.part = Part.LEFT if r.id in left or not r.wanted else others
         _count_in(t, r)
     t.claims = {claim: id for claim, id in t.claims.items() if id not in left}
     for r in back + [r for r in cast if r.is_had and r.item.slot == Slot.STAY]:

@@ -130,18 +130,20 @@ BEGIN
 END $$;
 
 -- Gives the wanted reservations that have one of `parts` a new part: `left` for those that
--- `left_out` has, by id, with their exit fees, and `others` for the rest.
+-- `left_out` has, by id, with their exit fees, and `others` for the rest. What is still being undone
+-- when a change begins is left out too, or dropping the change could raise the trip's share.
 CREATE OR REPLACE FUNCTION wayhold.recast(of_trip text, parts text[], others text, left_out jsonb)
 RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     were wayhold.reservations[] := ARRAY(
-        SELECT r FROM wayhold.reservations r WHERE trip = of_trip AND wanted AND part = ANY (parts));
+        SELECT r FROM wayhold.reservations r WHERE trip = of_trip AND part = ANY (parts)
+            AND (wanted OR (part = 'own' AND wayhold.is_live(state))));
     ids uuid[] := ARRAY(SELECT id FROM unnest(were));
     are wayhold.reservations[];
 BEGIN
     WITH recast AS (
         UPDATE wayhold.reservations r SET exit_fee = (left_out->id::text->>'minor')::bigint,
-            part = CASE WHEN left_out ? id::text THEN 'left' ELSE others END
+            part = CASE WHEN left_out ? id::text OR NOT wanted THEN 'left' ELSE others END
         WHERE trip = of_trip AND id = ANY (ids)
         RETURNING r)
     SELECT array_agg(r) INTO are FROM recast;
