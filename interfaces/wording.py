@@ -26,6 +26,16 @@ def moment(time: dt.datetime) -> str:
     return f"{time.astimezone(dt.UTC):%Y-%m-%d %H:%M} UTC"
 
 
+def times(item: TripItem, day: dt.date) -> str:
+    def time(moment: dt.datetime) -> str:
+        days = (moment.date() - day).days
+        return f"{moment:%H:%M}" + (f"{days:+}d" if days else "")
+
+    if isinstance(item.offer, Leg):
+        return f"{time(item.starts)}–{time(item.ends)}"
+    return time(item.starts)
+
+
 def terms(line: Line) -> str:
     stated = line.item.offer.cancellation
     if not line.item.price.minor or (stated and not stated.fee_percent):

@@ -143,15 +143,8 @@ def _whole(s: Standing, updated: dt.datetime, concern: Any) -> Case:
         at_risk=bought,
         since=updated,
         deadline=_next_deadline(s),
-        note=_no_repair(s) if concern == "unrepaired" else None,
+        note=s.setback.reason if s.setback and concern == "unrepaired" else None,
     )
-
-
-def _no_repair(s: Standing) -> str | None:
-    if s.setback is None:
-        return None
-    why_not = s.setback.why_not
-    return why_not.summary if why_not else s.setback.failure or f"Repair {s.setback.outcome}."
 
 
 def _next_deadline(s: Standing) -> dt.datetime | None:

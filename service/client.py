@@ -206,9 +206,10 @@ class Wayhold:
 
     async def wait(self, trip: str) -> Trip:
         """The trip once it has an outcome, or needs a person. Cancelling this leaves it running."""
-        async for _ in self._moves(trip):
-            pass
-        return await self.trip(trip)
+        while True:
+            seen = [head.seq async for head in self._moves(trip)][-1]
+            if (standing := await self._standing(trip)).seq == seen:
+                return as_trip(standing)
 
     async def watch(self, trip: str) -> AsyncIterator[Trip]:
         """The trip each time it is seen to change, ending with what `wait` gives."""

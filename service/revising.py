@@ -86,7 +86,7 @@ class Revisions:
         """A trip that has not stopped needs no event."""
         while True:
             s = await self._queries.standing(trip)
-            if s.phase == Status.FAILED:
+            if s.phase == Status.FAILED or (s.phase == Status.INFEASIBLE and s.is_repair):
                 move: events.Turn = events.TripResumed(after=s.seq)
             elif s.phase == Status.BOOKED and s.spoilt:
                 move = events.TripReopened(after=s.seq)

@@ -37,6 +37,9 @@ class Difference(Value):
     """How many items are just as they were."""
     old_total: Money
     new_total: Money
+    old_fees: Money
+    new_fees: Money
+    """For cancellations, on top of the totals. A waiting change counts those that it would pay."""
 
     @classmethod
     def between(cls, old: Trip, new: Trip) -> "Difference":
@@ -56,6 +59,8 @@ class Difference(Value):
             kept=len(before) - sum(swap.old is not None for swap in swaps),
             old_total=old.total,
             new_total=new.total,
+            old_fees=old.fees,
+            new_fees=new.fees,
         )
 
 

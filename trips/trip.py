@@ -145,6 +145,12 @@ class Setback(Value):
     why_not: WhyNot | None = None
     failure: str | None = None
 
+    @property
+    def reason(self) -> str:
+        if self.why_not:
+            return self.why_not.summary
+        return f"It failed: {self.failure}" if self.failure else f"It was {self.outcome}."
+
 
 class Trip(Summary):
     objective: Objective
@@ -175,6 +181,12 @@ class Trip(Summary):
     """Set while this version is a change that has not taken over."""
     setback: Setback | None = None
     """The latest change, if it was dropped."""
+
+    @property
+    def fees(self) -> Money:
+        """What cancellations have cost, and what this version's will."""
+        coming = (item.exit_fee for item in self.fallback.left) if self.fallback else ()
+        return self.spending.fees + Money.sum(filter(None, coming), self.total.currency)
 
     @property
     def items(self) -> list[TripItem]:

@@ -82,7 +82,9 @@ async def cancel(args: Namespace) -> Exit:
             )
             trip = await _outcome(client, trip.id, args)
     print_trip(trip, args.format)
-    return Exit.FAILURE if trip.status == Status.NEEDS_ATTENTION else Exit.DONE
+    # A booked trip that had lost an item needs attention whether or not its change is dropped.
+    stuck = any(item.concern for item in (*trip.items, *trip.dropped))
+    return Exit.FAILURE if stuck else Exit.DONE
 
 
 async def erase(args: Namespace) -> Exit:

@@ -1,14 +1,11 @@
 """`wayhold diff`, and a trip's past as text."""
 
-import re
 from argparse import Namespace
 from collections.abc import Iterator
 
 from wayhold.interfaces.cli import changes, itinerary
 from wayhold.interfaces.cli.output import Exit, notice, print_json, print_lines
 from wayhold.service import Comparison, Past, Wayhold
-
-_ADVICE = re.compile(r": see `wayhold [^`]*`|(?:To [^.`]*)?`wayhold [^`]*`[^.]*\.")
 
 
 def heading(past: Past) -> str:
@@ -21,15 +18,11 @@ def heading(past: Past) -> str:
 
 
 def lines(past: Past) -> Iterator[str]:
-    """What to do next is left out: a command would act on the trip as it is now."""
     trip = past.trip
     yield from (heading(past), "")
     subject = f"Version {trip.version}" if past.dropped else f"Trip {trip.id}"
-    for line in itinerary.lines(trip):
-        line = _ADVICE.sub("", line) if f" {trip.id}" in line else line
-        if past.seq < past.latest or past.dropped:
-            line = line.replace(f"Trip {trip.id} is", f"{subject} was")
-        yield line.replace(f"Trip {trip.id}", subject)
+    was = "was" if past.seq < past.latest or past.dropped else "is"
+    yield from itinerary.lines(trip, f"{subject} {was}")
     yield f"`wayhold show {trip.id}` gives the trip as it is now."
 
 

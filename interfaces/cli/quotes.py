@@ -21,7 +21,7 @@ def to_buy(quote: Quote) -> Iterator[str]:
     yield f"Total of the whole trip: {quote.total}" if quote.replaces else f"Total: {quote.total}"
     if quote.exits:
         yield f"Cancellation fees: {quote.exit_fees}"
-        yield f"Peak outlay, until the refunds arrive: {quote.peak_outlay}"
+        yield f"Peak outlay, before any refund: {quote.peak_outlay}"
     if quote.spent.minor:
         yield f"Also spent, on purchases that were undone: {quote.spent}"
     yield f"Worst-case loss, if a purchase fails and the rest are undone: {quote.worst_case_loss}"

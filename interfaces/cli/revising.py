@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterator
 
-from wayhold.interfaces.cli import changes, itinerary
+from wayhold.interfaces.cli import changes, itinerary, situation
 from wayhold.interfaces.cli.output import (
     Exit,
     carries_on,
@@ -56,7 +56,8 @@ async def resume(args: Namespace) -> Exit:
                 sys.stdout.buffer.write(b"," if exits else b"[")
                 print_json(trip)
             else:
-                print_lines([f"{trip.id}  {trip.status:<15} {trip.failure or ''}"])
+                why = trip.failure or (trip.setback.reason if trip.setback else "")
+                print_lines([f"{trip.id}  {trip.status:<15} {why}"])
             exits.append(_exit_for(trip))
     if args.format == "json":
         sys.stdout.buffer.write(b"]\n" if exits else b"[]\n")
@@ -86,9 +87,9 @@ def _revised(trip: Revised) -> Iterator[str]:
         return
     if trip.why_not:
         yield f"That change is not possible. {trip.why_not.summary}"
-        yield from itinerary.ways_out(trip.why_not)
+        yield from situation.ways_out(trip.why_not, trip)
         if trip.why_not.changes:
             yield "The change is not kept, so say it again together with one of these."
     elif trip.failure:
         yield f"That change was dropped: {trip.failure}"
-    yield f"Trip {trip.id} is {itinerary.status(trip)}, as version {trip.version}."
+    yield f"Trip {trip.id} is {situation.status(trip)}, as version {trip.version}."

@@ -15,7 +15,7 @@ _WAITING = {Status.HELD, Status.CONFIRMING}
 _PHASES = {
     "trip_opened": set(),
     "trip_revised": {Status.HELD, Status.BOOKED, Status.INFEASIBLE, Status.FAILED},
-    "trip_resumed": {Status.PLANNING, Status.FAILED},
+    "trip_resumed": {Status.PLANNING, Status.FAILED, Status.INFEASIBLE},
     "trip_reopened": {*_WAITING, Status.BOOKED},
     "trip_approved": {Status.HELD},
     "approval_lapsed": {Status.CONFIRMING},

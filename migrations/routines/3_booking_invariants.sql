@@ -70,7 +70,7 @@ BEGIN
             AND t.version = (e.payload->>'of')::integer
             AND e.payload->'request'->>'currency' = (
                 SELECT currency FROM wayhold.versions WHERE (trip, version) = (t.id, t.version))
-        WHEN 'trip_resumed' THEN t.phase IN ('planning', 'failed')
+        WHEN 'trip_resumed' THEN t.phase IN ('planning', 'failed', 'infeasible')
         WHEN 'trip_reopened' THEN t.phase IN ('held', 'confirming') OR (t.phase = 'booked' AND t.spoilt)
         WHEN 'change_dropped' THEN t.fallback IS NOT NULL
         WHEN 'trip_expired' THEN t.phase IN ('held', 'confirming') AND t.fallback IS NULL

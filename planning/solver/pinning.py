@@ -22,6 +22,8 @@ FEE_PARTS = 1000
 """Losing one of so many parts of all the fees at stake is as much change as losing an item."""
 FEE_PARTS_IN_A_FRAME = 100
 """When the dates change, one of so many is as much as losing a leg, its time or a night."""
+LEG_OR_STAY = 5
+"""In a revision, losing one is as much change as losing a whole day's visits."""
 _ON_TIME, _IN_ITS_SLOT = 2, 1
 
 
@@ -51,10 +53,14 @@ def stand(request: Request, notepad: Notepad, objective: Objective, footing: Foo
     fees = {} if price_first else {item: fee.minor for item, fee in footing.at_stake.items()}
     total, fixed = max(1, sum(fees.values())), dict.fromkeys(footing.fixed)
     fits = {item: usable(item) for item in footing.held}
+
+    def worth(item: Item) -> int:
+        major = before and not frame and item.slot in (Slot.TRANSPORT, Slot.STAY)
+        fee_parts = -(-fees.get(item, 0) * parts // total)
+        return each * (LEG_OR_STAY if major else 1) + per_part * fee_parts
+
     held = [
-        Pin(item, Claim.FIXED)
-        if item in fixed
-        else Pin(item, Claim.KEPT, each + per_part * -(-fees.get(item, 0) * parts // total))
+        Pin(item, Claim.FIXED) if item in fixed else Pin(item, Claim.KEPT, worth(item))
         for item in footing.held
         if fits[item]
     ]

@@ -87,6 +87,16 @@ async def test_a_report_that_is_taken_back_costs_a_booked_trip_nothing(stage):
     assert await scene.bought() == [LARK.id, KITES.id]
 
 
+async def test_a_held_trip_that_a_mistaken_report_ended_can_be_resumed(stage):
+    scene = await stage()
+    trip = await scene.plan()
+    reported = await close(scene, "WH 1")
+    await scene.until(trip, "infeasible")
+    await scene.client.disruptions.lift(reported.disruption.id, "it flies")
+    resumed = await scene.client.resume(trip.id)
+    assert (resumed.status, resumed.total) == ("held", trip.total)
+
+
 async def test_what_is_reported_while_a_trip_is_bought_is_not_bought(stage):
     scene = await stage()
     trip = await scene.plan()

@@ -42,9 +42,10 @@ async def test_a_booked_trips_change_is_quoted_with_its_fees_and_can_be_dropped(
     wayhold, town, trip
 ):
     await book(town, trip)
-    await town.client.revise(trip, "a different hotel")
+    proposed = await wayhold("revise", trip, "a different hotel")
+    assert "from $500 to $550, and cancellation fees from $0 to $100" in proposed.out
     declined = await wayhold("confirm", trip, stdin=b"n\n")
-    for line in ("Cancellation fees: $100", "until the refunds arrive: $650", "Make this change"):
+    for line in ("Cancellation fees: $100", "before any refund: $650", "Make this change"):
         assert line in declined.err
     calendar = (await wayhold("show", trip, "--format", "ics")).out
     assert (calendar.count("STATUS:CONFIRMED"), calendar.count("STATUS:TENTATIVE")) == (3, 1)

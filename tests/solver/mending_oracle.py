@@ -155,7 +155,8 @@ class Scales:
         total = sum(map(self.fee, self.footing.held))
         parts = ceil(Fraction((100 if self.frame else 1000) * self.fee(item), total or 1))
         on_time = self.frame * (item.slot == Slot.TRANSPORT)
-        return 1 + on_time + parts * (self.frame or 1) * (not self.price_first)
+        major = self.footing.before and not self.frame and item.slot in (Slot.TRANSPORT, Slot.STAY)
+        return (5 if major else 1) + on_time + parts * (self.frame or 1) * (not self.price_first)
 
     def framing(self, offer):
         same = offer.kind in (Kind.TRANSPORT, Kind.STAY)
