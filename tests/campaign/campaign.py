@@ -29,6 +29,7 @@ from tests.standin.adapter import register
 from tests.standin.control import running
 from wayhold.ledger.database import connect
 from wayhold.service import SupplierSettings, Wayhold, narrate
+from wayhold.trips.offers import Cancellation
 
 AT_ONCE = 24
 """Travellers who are waiting on a trip that moves."""
@@ -132,6 +133,7 @@ async def _weather(storm, disruptor, travellers, start, say):
                 turns["late in a row"] = 0
             except TimeoutError:
                 turns["late in a row"] += 1
+                journey.at_rest.set()
         if turns["late in a row"] == AT_ONCE:
             errors = "".join(journey.diary.errors[:1])
             raise RuntimeError(f"{AT_ONCE} trips in a row got nowhere: see the logs\n{errors}")
@@ -150,6 +152,8 @@ async def _settle(client, travellers, operator, disruptor):
 
     async def is_busy(id):
         trip = await client.trip(id)
+        if any(map(_may_be_forfeit, trip.dropped)):
+            trip = await client.wait(id)
         unheard = is_booked(trip) and misjudged(trip, disruptor.closed)
         return unheard or _is_busy(trip, operator.left_open)
 
@@ -174,11 +178,17 @@ def _is_busy(trip, left_open):
     """A trip that has ended may still be letting go of something, or waiting for a refund."""
     items = all_of(trip)
     undoing = {item.reservation for item in trip.dropped if item.state != "cancelled"}
+    undoing -= {item.reservation for item in trip.dropped if _may_be_forfeit(item)}
     undoing |= {item.reservation for item in items if item.owed}
     waits_for_good = any(item.concern and item.reservation in left_open for item in items)
     return bool(undoing - left_open) or not (
         has_ended(trip) or is_unrepaired(trip) or waits_for_good
     )
+
+
+def _may_be_forfeit(item):
+    """It may stand for good, so only `wait` tells whether Wayhold is still trying to cancel it."""
+    return item.state == "confirmed" and item.offer.cancellation == Cancellation()
 
 
 def _errors_of(worker):

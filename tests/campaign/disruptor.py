@@ -22,8 +22,11 @@ class Disruptor:
         dice = random.Random(f"{self._seed} disruption {journey.diary.email}")
         if not journey.planned.is_set():
             return
-        with suppress(TimeoutError):
-            await asyncio.wait_for(journey.at_rest.wait(), dice.uniform(0, 12))
+        # Progress, and not the clock, sets the moment, so that a slow machine sees the same.
+        approvals = dice.choice((0, 1, 1, 2, 2, 3))
+        while len(journey.diary.approvals) < approvals and not journey.at_rest.is_set():  # noqa: ASYNC110
+            await asyncio.sleep(0.1)
+        await asyncio.sleep(dice.uniform(0, 1))
         items = (await _patiently(self._client.trip, journey.diary.trip)).items
         item = dice.choice(items) if items else None
         if not item or (place := (item.name, item.starts.date())) in self._reported:

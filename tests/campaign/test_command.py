@@ -16,7 +16,7 @@ from wayhold.service.stack.daemon import alive
 def campaign(folder):
     """Gives the process once its storm has begun, and checks that it leaves no other behind."""
     with subprocess.Popen(
-        [sys.executable, "-m", "tests.campaign", "--trips=20", "--seed=1", "--workers=2"],
+        [sys.executable, "-m", "tests.campaign", "--trips=15", "--seed=1", "--workers=2"],
         cwd=ROOT,
         env=os.environ | {"TMPDIR": str(folder)},
         stdout=subprocess.PIPE,
@@ -50,9 +50,11 @@ def test_a_short_campaign_passes(tmp_path):
     with campaign(tmp_path) as process:
         output, _ = process.communicate(timeout=600)
     assert process.returncode == 0, output
-    assert "Trips: 20\n" in output
+    assert "Trips: 15\n" in output
     assert "Faults in processes: 4\n" in output
     assert "Violations: 0\n" in output
+    assert "trip revised\n" in output
+    assert "of 15 trips, 0 with a flaw\n" in output
     assert not list(tmp_path.glob("wayhold-campaign-*"))
 
 

@@ -62,7 +62,7 @@ class Journey:
         """A command is on its way that may set an ended trip going again."""
         self._temper, self._clients, self._key = temper, clients, f"{seed} {number}"
         self._early_turns = dice.choice((0, 0, 0, 1))
-        self._late_turns = 1 if temper == Temper.DAWDLES else dice.choice((0, 0, 1, 1, 2))
+        self._late_turns = 1 if temper == Temper.DAWDLES else dice.choice((0, 1, 1, 2))
         self._resumes = dice.choice((0, 2, 2, 2)) * (temper not in _LEAVE)
 
     def wind_down(self):

@@ -4,7 +4,7 @@ import datetime as dt
 
 from tests.standin.wares import usd
 
-PERCENTS = (100, 115, 140, 200, 250)
+PERCENTS = (100, 130, 180, 250, 350)
 """Of the budget so far. The fees of a change often need more."""
 
 
@@ -12,7 +12,7 @@ def turn_for(trip, dice):
     """The turn, as words or as a whole request, and the budget that it states."""
     request = trip.request
     budget = usd(request.budget.minor * dice.choice(PERCENTS) // 100**2)
-    kind = dice.choices(("hotel", "dates", "party", "budget"), (3, 3, 2, 2))[0]
+    kind = dice.choices(("hotel", "dates", "party", "budget"), (3, 4, 2, 1))[0]
     if kind == "hotel" and any(item.kind == "stay" for item in trip.items):
         town = request.destination[0]
         return f"a different hotel in {town}, and make it ${budget.amount}", budget

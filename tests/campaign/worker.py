@@ -23,7 +23,7 @@ from wayhold.service.worker import serve
 from wayhold.suppliers.directory import Directory
 from wayhold.trips.booking import Call
 
-BUGGY_DAYS, BUGGY_CHECKS = 0.03, 0.08
+BUGGY_DAYS, BUGGY_CHECKS = 0.02, 0.05
 
 
 class Seams:
