@@ -69,8 +69,9 @@ def _lines(passages: list[Passage], *, whole: bool) -> Iterator[str]:
         elif entry.round != round:
             yield f"Round {entry.round}" if entry.round else "After planning"
         version, round = event.version, entry.round
-        of_one_day = event.cause.day or (len(passage.entries) == 1 and "step" in event.payload)
-        day = f"day {entry.days[0]}: " if of_one_day else ""
+        day = f"day {event.cause.day}: " if event.cause.day else ""
+        if len(passage.entries) == 1 and "step" in event.payload and entry.items:
+            day = f"{entry.items[0].when}: "
         yield (
             f"  {seq:>{width}} {event.hash[:SHORT_HASH]} {entry.when} {event.actor:<{actors}}"
             f"  {day}{passage.summary}"

@@ -49,12 +49,17 @@ class Mention(Value):
     """An item, as it was at the event that mentions it."""
 
     name: str
-    day: int
+    day: int | None
+    """By the dates of the event's own version. None for a date outside them."""
     date: dt.date
     slot: Slot
     price: Money
     reservation: UUID | None
     """None for one that was only proposed."""
+
+    @property
+    def when(self) -> str:
+        return f"day {self.day}" if self.day else str(self.date)
 
 
 class Entry(Value):
@@ -114,7 +119,7 @@ class Link(Value):
 
     role: Literal[
         "asked", "replaces", "proposed", "refused", "reserved", "checked", "approved", "called",
-        "answered", "ruled", "disrupted", "restored", "dropped", "replaced",
+        "answered", "ruled", "disrupted", "restored", "dropped", "kept", "replaced",
     ]  # fmt: skip
     seq: int
     when: str

@@ -68,6 +68,13 @@ class Feed:
                 " has been restored from a backup, give a cursor from before that was taken, or"
                 " start again with none"
             )
+        for due, (found, _) in enumerate(rows, cursor.position + 1):
+            if Cursor.of(found).position != due:
+                raise BadQuery(
+                    f"position {due} has been removed from wayhold.feed, so an event would be"
+                    " skipped. Run `wayhold audit verify`. Then empty wayhold.feed and"
+                    " wayhold.numbered, and start again with no cursor"
+                )
         if gone := next((cursor for cursor, event in rows if event is None), None):
             raise BadQuery(f"the event at {gone} has been removed: run `wayhold audit verify`")
         return [FeedEntry(*row) for row in rows]

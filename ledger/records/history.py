@@ -10,7 +10,8 @@ from wayhold.ledger import events
 from wayhold.ledger.narration import count
 from wayhold.ledger.records import moments, telling
 from wayhold.ledger.records.answers import BadQuery, Entry, HistoryFilter, Passage, Routine, When
-from wayhold.ledger.records.story import Choice, Scene, Story
+from wayhold.ledger.records.scenes import Choice, Scene
+from wayhold.ledger.records.story import Story
 from wayhold.trips.booking import Booking, Call, Found
 from wayhold.trips.money import Money
 
@@ -69,7 +70,8 @@ def _tests(
     if only.version:
         yield lambda scene: scene.event.version == only.version
     if named:
-        yield lambda scene: not named.isdisjoint(scene.about)
+        kept = {scene for choice in named for _, scene in choice.reprieves}
+        yield lambda scene: scene in kept or not named.isdisjoint(scene.about)
     if only.since is not None:
         yield _bound(only.since, later=True)
     if only.until is not None:

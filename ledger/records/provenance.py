@@ -6,7 +6,9 @@ from wayhold.ledger import events
 from wayhold.ledger.narration import count, narrate
 from wayhold.ledger.records import serving, telling
 from wayhold.ledger.records.answers import Approval, BadQuery, Decision, Link, Provenance
-from wayhold.ledger.records.story import Choice, Scene, Story
+from wayhold.ledger.records.scenes import Choice, Scene
+from wayhold.ledger.records.story import Story
+from wayhold.trips.money import Money
 
 MOST_CANDIDATES = 20
 Said = tuple[Scene, str, str]
@@ -59,7 +61,7 @@ def trace(story: Story, asked: str, day: int | None) -> Provenance:
 def _find(story: Story, asked: str, day: int | None) -> tuple[Choice, list[Choice]]:
     named = story.named(asked, closest=True, day=day)
     # The same item may have been proposed, or reserved, in several rounds.
-    ranked = sorted(named, key=lambda each: (each.on_trip, bool(each.holding), each.made.seq))
+    ranked = sorted(named, key=lambda c: (c.on_trip, bool(c.holding), not c.dropped, c.made.seq))
     found = list({(c.item.offer.id, c.item.date, c.item.slot): c for c in ranked}.values())
     if not found:
         where = f" on day {day}" * (day is not None)
@@ -86,28 +88,36 @@ def _rivals(one: Choice, other: Choice) -> bool:
     return one.first.slot == other.first.slot and bool({*one.first.dates} & {*other.first.dates})
 
 
-def _replaced(story: Story, choice: Choice) -> list[Choice]:
-    """What last had its place: one item, or for a stay maybe several."""
-    found: list[Choice] = []
+def _replaced(story: Story, choice: Choice) -> dict[Choice, Scene]:
+    """What last had its place, and why that went: one item, or for a stay maybe several."""
+    found: dict[Choice, Scene] = {}
     for other in reversed(story.choices[: story.choices.index(choice)]):
-        if not (other.went and _rivals(choice, other)) or any(_rivals(other, f) for f in found):
+        went = _made_room(other, choice)
+        if not went or any(_rivals(other, each) for each in found):
             continue
         # One that was refused only along with the rest of its day has not been replaced.
         if other.holding or other.first.place != choice.first.place:
-            found.append(other)
-    return found[::-1]
+            found[other] = went
+    return dict(reversed(found.items()))
 
 
-def _links(story: Story, choice: Choice, earlier: list[Choice]) -> Iterator[Said]:
+def _made_room(other: Choice, choice: Choice) -> Scene | None:
+    """Why an earlier rival was out of the way. A change that was over by then has no say."""
+    if not _rivals(choice, other) or (other.dropped and other.dropped.seq < choice.made.seq):
+        return None
+    went = other.absence(choice.made)
+    return None if went and choice.dropped and choice.dropped.seq < went.seq else went
+
+
+def _links(story: Story, choice: Choice, earlier: dict[Choice, Scene]) -> Iterator[Said]:
     made, turn = choice.made, story.scene(choice.made.turn)
     words = telling.words(story, turn)
     asked = "; ".join(telling.details(turn, (), narrowed=False))
     yield turn, "asked", f'"{words}"' if words and not words.startswith("{") else asked
-    for other in earlier:
-        assert other.went
-        yield other.went, "replaces", f"{other.mention().name}, {_fate(story, other)}"
+    for other, went in earlier.items():
+        yield went, "replaces", f"{other.mention().name}, {_fate(story, other, went)}"
     for refusal in choice.refusals:
-        if not any(refusal is other.went for other in earlier):
+        if refusal not in earlier.values():
             yield refusal, "refused", _said(choice, refusal)
     where = f"day {made.about[choice].day} in round {made.round}, for version {made.event.version}"
     for scene in choice.scenes:
@@ -127,8 +137,9 @@ def _links(story: Story, choice: Choice, earlier: list[Choice]) -> Iterator[Said
             case events.ItemsCarried() | events.Releasing():
                 yield scene, "dropped", _departure(story, choice, scene)
     yield from _checked(story, choice)
+    yield from _kept(choice)
     for later in story.choices[story.choices.index(choice) + 1 :] if choice.went else ():
-        if later.holding and _rivals(choice, later):
+        if later.holding and _rivals(choice, later) and later.dropped is choice.dropped:
             yield story.scene(later.holding.seq), "replaced", f"by {later.mention().name}"
             break
 
@@ -139,12 +150,26 @@ def _checked(story: Story, choice: Choice) -> Iterator[Said]:
         yield scene, "checked", f"version {scene.event.version} is valid: {items} at {held.total}"
 
 
-def _fate(story: Story, choice: Choice) -> str:
-    assert choice.went
-    if isinstance(choice.went.body, events.ItemsCarried | events.Releasing):
-        return _departure(story, choice, choice.went)
-    how = "lost" if isinstance(choice.went.body, events.Step) else "refused"
-    return f"which was {how}: {_said(choice, choice.went)}"
+def _kept(choice: Choice) -> Iterator[Said]:
+    for left, scene in choice.reprieves:
+        unpaid = f", and the fee of {fee} was not paid" if (fee := _exit_fee(choice, left)) else ""
+        why = f"version {scene.event.version} has it after all"
+        if isinstance(body := scene.body, events.ChangeDropped):
+            why = f"change {body.outcome}, so version {body.back_to} stands"
+        yield scene, "kept", f"it stayed on the trip{unpaid}: {why}"
+
+
+def _exit_fee(choice: Choice, scene: Scene) -> Money | None:
+    assert isinstance(scene.body, events.ItemsCarried)
+    fee = scene.body.left[choice.holding.id] if choice.holding else None
+    return fee if fee and fee.minor else None
+
+
+def _fate(story: Story, choice: Choice, went: Scene) -> str:
+    if isinstance(went.body, events.ItemsCarried | events.Releasing):
+        return _departure(story, choice, went)
+    how = "lost" if isinstance(went.body, events.Step) else "refused"
+    return f"which was {how}: {_said(choice, went)}"
 
 
 def _said(choice: Choice, scene: Scene) -> str:
@@ -156,8 +181,7 @@ def _said(choice: Choice, scene: Scene) -> str:
 def _departure(story: Story, choice: Choice, scene: Scene) -> str:
     body, version = scene.body, scene.event.version
     if isinstance(body, events.ItemsCarried):
-        fee = choice.holding and body.left[choice.holding.id]
-        cost = f", at a fee of {fee}" if fee and fee.minor else ""
+        cost = f", at a fee of {fee}" if (fee := _exit_fee(choice, scene)) else ""
         return f"left out of version {version}{cost}, {serving.unwanted(story, choice, scene)}"
     if isinstance(body, events.RolledBack):
         return telling.summary(story, scene)

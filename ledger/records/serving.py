@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from wayhold.ledger import events
-from wayhold.ledger.records.story import Choice, Scene, Story
+from wayhold.ledger.records.scenes import Choice, Scene
+from wayhold.ledger.records.story import Story
 from wayhold.trips.itinerary import Item
 from wayhold.trips.offers import ROAD_MODES, Kind, Leg
 from wayhold.trips.rules import wishes
@@ -66,8 +67,9 @@ def _serves(wish: Wish, item: Item) -> bool:
 def unwanted(story: Story, choice: Choice, scene: Scene) -> str:
     """Why the version that the scene belongs to has no use for the item."""
     request, item = scene.request, choice.item
-    if choice.went and isinstance(choice.went.body, events.Step):
-        return f"after event {choice.went.seq}"
+    went = choice.absence(scene)
+    if went and went.seq < scene.seq and isinstance(went.body, events.Step):
+        return f"after event {went.seq}"
     for wish in stated(request, request.origin):
         if isinstance(wish, Filter) and not wish.admits(item.offer):
             return f"since it goes against: {wish.describe()}"

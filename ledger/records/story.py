@@ -1,14 +1,12 @@
 """A trip's events, tied to the items, days and rounds that each is about."""
 
-import datetime as dt
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from uuid import UUID
 
 from wayhold.ledger import events
-from wayhold.ledger.events import Body, Event
+from wayhold.ledger.events import Event
 from wayhold.ledger.records import moments
-from wayhold.ledger.records.answers import Mention
+from wayhold.ledger.records.scenes import Choice, Scene
 from wayhold.ledger.replay.fold import fold
 from wayhold.ledger.replay.state import Holding, TripState
 from wayhold.ledger.words import Words
@@ -17,67 +15,10 @@ from wayhold.trips.itinerary import Item
 from wayhold.trips.offers import Kind, Leg, Mode
 from wayhold.trips.places import fold as folded
 from wayhold.trips.refusals import OfferRefused
-from wayhold.trips.request import Request
 from wayhold.trips.reservations import PAID, Part
 
 SHORTEST_ID = 4
 _SORTS = {"hotel": Kind.STAY, "restaurant": Kind.MEAL, "sight": Kind.ATTRACTION, "drive": Mode.CAR}
-
-
-@dataclass(eq=False)
-class Choice:
-    """An item that the Coordinator proposed, or that a day reserved."""
-
-    first: Item
-    made: "Scene"
-    """The goals that proposed it, or the reservation of a substitute."""
-    day: int
-    """By the latest request that has its date."""
-    refusals: list["Scene"] = field(default_factory=list)
-    """Those that a substitute follows."""
-    holding: Holding | None = None
-    references: set[str] = field(default_factory=set)
-    scenes: list["Scene"] = field(default_factory=list)
-    went: "Scene | None" = None
-    """The first event to put it off the trip, if it has not come back."""
-
-    @property
-    def item(self) -> Item:
-        return self.holding.item if self.holding else self.first
-
-    @property
-    def on_trip(self) -> bool:
-        return bool(self.holding and self.holding.wanted)
-
-    def mention(self) -> Mention:
-        item = self.item
-        return Mention(
-            name=item.offer.name.strip(),
-            day=self.day,
-            date=item.date,
-            slot=item.slot,
-            price=item.price,
-            reservation=self.holding and self.holding.id,
-        )
-
-
-@dataclass(eq=False)
-class Scene:
-    event: Event
-    body: Body
-    when: str
-    round: int | None
-    turn: int
-    """The seq of the request that its version has."""
-    request: Request
-    before: Request | None
-    """That of the version before this event."""
-    days: set[int] = field(default_factory=set)
-    about: dict[Choice, Mention] = field(default_factory=dict)
-
-    @property
-    def seq(self) -> int:
-        return self.event.seq
 
 
 class Story:
@@ -161,6 +102,9 @@ class Story:
             case events.ItemsCarried(left=left):
                 for id in left:
                     _concerns(scene, self._reserved[id], goes=True)
+                    self._reserved[id].left = scene
+            case events.ChangeDropped(back_to=back_to):
+                self._drop(scene, back_to)
             case events.TripApproved():
                 unbought = (r.id for r in state.holdings if r.state not in PAID)
                 for id in (*unbought, *body.exit_fees):
@@ -169,7 +113,7 @@ class Story:
                 choice = self._reserved[body.reservation]
                 names = (progress.reference, progress.purchase, progress.code)
                 choice.references |= {name.casefold() for name in names if name}
-                _concerns(scene, choice, goes=bool(progress.loss or progress.disruption))
+                _concerns(scene, choice, goes=_is_blow(scene))
             case events.TripReopened() if scene.event.actor == "ledger":
                 for choice in self.scene(body.after).about:
                     _concerns(scene, choice)
@@ -177,12 +121,24 @@ class Story:
             _concerns(scene, self._reserved[id], goes=True)
         if isinstance(body, events.ItemsCarried | events.ChangeDropped | events.ItemRestored):
             for id, holding in state.wanted.items():
-                if holding.part != Part.LEFT and not holding.progress.disruption:
-                    self._reserved[id].went = None
+                if holding.part != Part.LEFT:
+                    _keep(scene, self._reserved[id], whole=not holding.progress.disruption)
         if scene.before != state.request:
             for id in state.wanted:
                 choice = self._reserved[id]
-                choice.day = _day(state.request, choice.item.date) or choice.day
+                choice.day = scene.day_of(choice.item.date) or choice.day
+
+    def _drop(self, scene: Scene, back_to: int) -> None:
+        for choice in self.choices:
+            went = choice.went
+            if choice.made.event.version > back_to:
+                choice.dropped = choice.dropped or scene
+            elif went and went.event.version > back_to and went.event.type == "items_carried":
+                # Lost while it was left out: now that loss is why the trip lacks it.
+                later = (each for each in choice.scenes if each.seq > went.seq)
+                if blow := next(filter(_is_blow, later), None):
+                    choice.comes_back(scene)
+                    choice.went = blow
 
     def _propose(self, scene: Scene, goals: Goals) -> None:
         scene.days |= {*goals.rerun, *goals.undo}
@@ -214,16 +170,25 @@ class Story:
 
 def _concerns(scene: Scene, choice: Choice, *, goes: bool = False) -> None:
     if choice not in scene.about:
-        scene.about[choice] = choice.mention()
-        scene.days.add(choice.day)
+        mention = scene.about[choice] = choice.mention(scene)
+        scene.days |= {mention.day} if mention.day else set()
         choice.scenes.append(scene)
     if goes:
         choice.went = choice.went or scene
 
 
+def _is_blow(scene: Scene) -> bool:
+    body = scene.body
+    return isinstance(body, events.Step) and bool(body.progress.loss or body.progress.disruption)
+
+
+def _keep(scene: Scene, choice: Choice, *, whole: bool) -> None:
+    if choice.left:
+        choice.reprieves.append((choice.left, scene))
+        choice.left = None
+    if whole:
+        choice.comes_back(scene)
+
+
 def _sorts(item: Item) -> list[str]:
     return [item.slot, item.offer.kind, *([item.offer.mode] if isinstance(item.offer, Leg) else [])]
-
-
-def _day(request: Request, date: dt.date) -> int | None:
-    return request.day_of(date) if request.start <= date <= request.end else None

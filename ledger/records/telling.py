@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from wayhold.ledger import events
 from wayhold.ledger.narration import narrate
 from wayhold.ledger.records.answers import Mention
-from wayhold.ledger.records.story import Scene, Story
+from wayhold.ledger.records.scenes import Scene
+from wayhold.ledger.records.story import Story
 from wayhold.trips.difference import asked_for
 from wayhold.trips.money import Money
 
@@ -73,17 +74,22 @@ def in_brief(items: Sequence[Mention]) -> Iterator[str]:
     """Many items have been named before, so each day's total will do."""
     if len(items) <= FEW:
         return by_day(items)
-    totals: dict[int, Money] = {}
-    for item in items:
-        totals[item.day] = item.price + totals.get(item.day, item.price * 0)
-    return iter(["; ".join(f"day {day}: {total}" for day, total in sorted(totals.items()))])
+    totals = (
+        f"{day}: {Money.sum((item.price for item in found), found[0].price.currency)}"
+        for day, found in _days(items).items()
+    )
+    return iter(["; ".join(totals)])
 
 
 def by_day(items: Iterable[Mention]) -> Iterator[str]:
-    days: dict[int, list[str]] = {}
-    for item in items:
-        days.setdefault(item.day, []).append(item.name)
-    return (f"day {day}: {'; '.join(names)}" for day, names in sorted(days.items()))
+    return (f"{day}: {'; '.join(i.name for i in found)}" for day, found in _days(items).items())
+
+
+def _days(items: Iterable[Mention]) -> dict[str, list[Mention]]:
+    days: dict[str, list[Mention]] = {}
+    for item in sorted(items, key=lambda item: item.date):
+        days.setdefault(item.when, []).append(item)
+    return days
 
 
 def words(story: Story, scene: Scene) -> str | None:

@@ -152,3 +152,12 @@ async def test_it_carries_on_in_a_cluster_whose_transaction_ids_are_lower(
         )
         await other.next_round()
         assert places(await read(restored, entries[-1].cursor)) == [(other.id, 3)]
+
+
+@pytest.mark.parametrize("position", [1, 8, 10])
+async def test_a_gap_in_the_positions_is_an_error(copy, monkeypatch, position):
+    monkeypatch.setattr(paging, "PAGE", 7)
+    await read(copy.town, "now")
+    await copy.town.pool.execute("DELETE FROM wayhold.feed WHERE position = $1", position)
+    with pytest.raises(BadQuery, match=f"position {position} has been removed"):
+        await read(copy.town)
