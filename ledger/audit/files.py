@@ -40,6 +40,8 @@ def verify_file(
         for number, document in lines.documents(file):
             reader.read(number, document)
         reader.finish()
+        if lone := found.lone_trip():
+            found.advice = f". The file has one trip: to check only that, add `--trip {lone}`"
         found.not_checked += [
             "Capacity shared with other trips was not checked: that takes the whole ledger.",
             "The projections, the private table and operators' decisions are in no export.",
@@ -111,7 +113,8 @@ class _Reader:
         if stream := self._stream:
             has, place = len(stream.hashes), self._place
             if place and has < place.last:
-                why = f"it is missing: the export is cut short, and had the trip up to {place.last}"
+                cut = "the export" if place.line < place.lines else "the ledger or its export"
+                why = f"it is missing: {cut} is cut short, and had the trip up to {place.last}"
                 self._found.add(Flaw(trip=stream.trip, seq=has + 1, line=self._line + 1, why=why))
             elif place and has > place.last:
                 why = "the export says that the trip ended before it"

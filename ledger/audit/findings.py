@@ -1,5 +1,6 @@
 """What an audit keeps across trips. It is on disk, so that memory doesn't grow with the ledger."""
 
+import datetime as dt
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -37,10 +38,12 @@ class Findings:
         self.scratch, self.only = scratch, only
         self.flaws: list[Flaw] = []
         self.not_checked: list[str] = []
+        self.advice = ""
+        """Told once, with the first flaw that says that the seal has more trips than are here."""
         self.seal = None if seal is None else self._read(seal)
 
-    def stream(self, trip: str) -> Stream:
-        return Stream(trip, self.seal.until if self.seal else "")
+    def stream(self, trip: str, now: dt.datetime | None = None) -> Stream:
+        return Stream(trip, self.seal.until if self.seal else "", now)
 
     def add(self, flaw: Flaw) -> None:
         """One for each trip is enough."""
@@ -66,6 +69,12 @@ class Findings:
 
     def has(self, table: str) -> bool:
         return self.scratch.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone() is not None
+
+    def lone_trip(self) -> str | None:
+        """The only trip that was read, where the seal is the whole ledger's."""
+        trips = self.scratch.execute("SELECT trip FROM seen LIMIT 2").fetchall()
+        is_lone = len(trips) == 1 and self.only is None and self.seal and self.seal.time
+        return trips[0][0] if is_lone else None
 
     def report(self) -> AuditReport:
         if self.seal:
@@ -130,7 +139,8 @@ class Findings:
             if changed := _first_difference(marked, hashes, MARK):
                 self.add(Flaw(trip=trip, seq=changed, why="it is not the event that was sealed"))
             elif not has:
-                self.add(Flaw(trip=trip, why="the seal has this trip, and it is missing"))
+                why, self.advice = f"the seal has this trip, and it is missing{self.advice}", ""
+                self.add(Flaw(trip=trip, why=why))
             elif has < seq:
                 why = f"it is missing, and the seal has the trip up to event {seq}"
                 self.add(Flaw(trip=trip, seq=has + 1, why=why))
@@ -158,7 +168,10 @@ class Findings:
         else:
             what = f"it has {seal.events:,}, and here are {found.events:,}"
         why = f"the events up to {seal.until} don't match the seal: {what}"
-        self.add(Flaw(why=why + ". Only a seal made with --full can name the trip"))
+        if self.advice and found.events < seal.events:
+            self.add(Flaw(why=f"{why}{self.advice}, with a seal made with --full or of that trip"))
+        else:
+            self.add(Flaw(why=why + ". Only a seal made with --full can name the trip"))
 
 
 def _matches(seal: Seal, found: Digest) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 import asyncpg
 from pydantic_core import from_json
 
-from wayhold.ledger.audit import projections, stored
+from wayhold.ledger.audit import projections, removals, stored
 from wayhold.ledger.audit.findings import Findings, findings
 from wayhold.ledger.audit.report import AuditReport, Flaw
 from wayhold.ledger.audit.seals import Seal
@@ -26,8 +26,9 @@ async def verify_ledger(
         sharing = Sharing(found.scratch)
         async with stored.snapshot(pool) as db:
             replayed = await _verify_trips(db, found, sharing)
-            async for flaw in projections.orphans(db, trip):
-                found.add(flaw)
+            for lost in (projections.orphans(db, trip), removals.in_feed(db, trip)):
+                async for flaw in lost:
+                    found.add(flaw)
             if trip is None and replayed:
                 for flaws in (sharing.oversold(), await sharing.miscounted(db)):
                     for flaw in flaws:
@@ -47,13 +48,13 @@ async def verify_ledger(
 async def _verify_trips(db: Snapshot, found: Findings, sharing: Sharing) -> bool:
     """Whether all of them could be replayed to the end."""
     stream: Stream | None = None
-    replayed = True
+    replayed, now = True, await db.fetchval("SELECT clock_timestamp()")
     async for rows in stored.events(db, found.only):
         ended = []
         for row in rows:
             if stream is None or stream.trip != row[0]:
                 ended += [stream] if stream else []
-                stream = found.stream(row[0])
+                stream = found.stream(row[0], now)
             if (body := stream.take(_entry(row))) and stream.state:
                 sharing.note(stream.state, body)
         replayed &= await _close(db, found, ended)
@@ -73,7 +74,9 @@ def _entry(row: asyncpg.Record) -> Entry:
 
 async def _close(db: Snapshot, found: Findings, streams: list[Stream]) -> bool:
     states: list[TripState] = []
+    cut = await removals.cut_tails(db, streams)
     for stream in streams:
+        stream.flaw = stream.flaw or cut.get(stream.trip)
         found.close(stream)
         if stream.state and not stream.flaw:
             states.append(stream.state)

@@ -1,7 +1,7 @@
 """What may move one reservation. Intents need leave. Facts need only be recorded as they were."""
 
 from wayhold.ledger import events
-from wayhold.ledger.audit import approvals, limits
+from wayhold.ledger.audit import approvals, limits, refunds
 from wayhold.ledger.audit.dossier import Dossier, Trail
 from wayhold.ledger.audit.report import Broken, require
 from wayhold.ledger.replay.reserving import upsets
@@ -52,6 +52,7 @@ def check_step(t: TripState, past: Dossier, step: events.AnyStep) -> None:
         _check_move(r, step, allowed and not undoes, f"a ruling of {step.ruling.finding}")
     else:
         _check_move(r, step, False, "a disruption")
+    refunds.check_figures(r, step)
     trail.was_called_off |= step.progress.disruption is not None
     past.owes_reopening = t.phase in _CHECKED and upsets(step, r)
 

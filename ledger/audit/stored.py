@@ -81,7 +81,10 @@ async def export(pool: Pool, trip: str | None) -> AsyncGenerator[str, None]:
         if trip is not None and not lines:
             raise UnknownTrip(trip)
         line = last = 0
-        latest = "(SELECT max(seq) FROM wayhold.events WHERE trip = e.trip)"
+        # So that the export of a trip that has lost its last events fails, as the ledger does.
+        latest = """greatest((SELECT max(seq) FROM wayhold.events WHERE trip = e.trip),
+            (SELECT seq FROM wayhold.trips WHERE id = e.trip),
+            (SELECT max(seq) FROM wayhold.feed WHERE trip = e.trip))"""
         async for rows in events(db, trip, f", CASE WHEN seq = 1 THEN {latest} END"):
             for row in rows:
                 line, last = line + 1, row[12] or last

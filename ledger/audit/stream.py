@@ -13,6 +13,9 @@ from wayhold.ledger.events import SCHEMA, Body, Event
 from wayhold.ledger.replay.fold import fold
 from wayhold.ledger.replay.state import TripState
 
+CLOCK_SLACK = dt.timedelta(minutes=1)
+"""A clock may have been corrected since an event, and a standby has its own."""
+
 
 class Entry(NamedTuple):
     """An event as it was found."""
@@ -45,7 +48,8 @@ def name(found: object) -> str | None:
 class Stream:
     """After its first flaw it only collects hashes, since no later state can be believed."""
 
-    def __init__(self, trip: str, sealed_until: str = "") -> None:
+    def __init__(self, trip: str, sealed_until: str = "", now: dt.datetime | None = None) -> None:
+        """`now` is by the clock that dated the events, which a file doesn't come with."""
         self.trip = trip
         self.state: TripState | None = None
         self.flaw: Flaw | None = None
@@ -53,6 +57,7 @@ class Stream:
         self.sealed = 0
         """How many of its events are old enough for the seal."""
         self._sealed_until = sealed_until
+        self._latest = now and now + CLOCK_SLACK
         self._past = Dossier()
         self._last: Entry | None = None
 
@@ -85,6 +90,8 @@ class Stream:
         require(entry.is_intact, "its hash is not that of its content")
         event, t, past = Event.model_validate(entry.fields), self.state, self._past
         _check_link(t, past, event, entry.fields["time"])
+        if self._latest and event.time > self._latest:
+            raise Broken(f"it is dated {entry.fields['time']}, which is in the future")
         body = event.body
         if t is None:
             require(body.type == "trip_opened", "a trip must start with trip_opened")

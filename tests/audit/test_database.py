@@ -4,9 +4,10 @@ import asyncio
 
 import pytest
 
-from tests.audit.forging import find, rechained, replace_events, unguarded
+from tests.audit.forging import find, rechained, replace_events, unguarded, verify
 from tests.audit.verdict import assert_ledger_verifies
 from tests.ledger.desk import Shop, item
+from wayhold.ledger.audit import stored
 from wayhold.ledger.audit.live import verify_ledger
 from wayhold.ledger.queries import Queries
 from wayhold.ledger.replay.past import UnknownEvent, standing_at
@@ -195,3 +196,33 @@ async def test_an_unknown_trip_is_not_verified(pool, id):
     assert (await verify_ledger(pool)).ok
     with pytest.raises(UnknownTrip):
         await verify_ledger(pool, trip=id)
+
+
+async def test_a_cut_tail_is_named_and_its_export_fails_too(histories, copy):
+    id, first = histories.ids["changed"], len(histories.events("changed")) - 1
+    await unguarded(copy, "DELETE FROM wayhold.events WHERE trip = $1 AND seq >= $2", id, first)
+    for only in (None, id):
+        flaw = (await verify_ledger(copy, trip=only)).first
+        assert f"event {first}: the events from {first} on are gone" in str(flaw)
+        flaw = verify([line async for line in stored.export(copy, only)]).first
+        assert (flaw.trip, flaw.seq) == (id, first)
+
+
+async def test_the_feed_tells_of_a_trip_whose_rows_are_all_gone_and_of_its_own_gap(histories, copy):
+    id = histories.ids["infeasible"]
+    await copy.execute("CALL wayhold.number_events()")
+    assert (await verify_ledger(copy)).ok
+    for table, column in (PROJECTIONS | {"private": "trip", "events": "trip"}).items():
+        await unguarded(copy, f"DELETE FROM wayhold.{table} WHERE {column} = $1", id)
+    await copy.execute("DELETE FROM wayhold.feed WHERE position = 9")
+    gone, gap = (await verify_ledger(copy)).flaws
+    assert (gone.trip, gone.seq, "wayhold.feed" in gone.why) == (id, 1, True)
+    assert gap.why == "position 9 has been removed from wayhold.feed"
+
+
+async def test_an_event_that_is_dated_in_the_future_is_a_flaw(histories, copy):
+    events = histories.events("infeasible")
+    events[-1]["time"] = "2999-01-01" + events[-1]["time"][10:]
+    await replace_events(copy, rechained(events))
+    flaw = (await verify_ledger(copy)).first
+    assert (flaw.seq, flaw.why.endswith("in the future")) == (len(events), True)

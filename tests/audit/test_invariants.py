@@ -263,6 +263,9 @@ CANCELLED = [
         edit("supplier_answered", "payload.item.units", 3, call="confirm", name=KITES.name),
     ),
     ("doesn't record", edit("supplier_answered", "payload.state", "cancelling", call="cancel")),
+    ("as the fee", edit("supplier_answered", "payload.said.fee", usd(7), call="cancel")),
+    ("as the refund", edit("supplier_answered", "payload.said.refunded", usd(7), call="cancel")),
+    ("$7 as the fee", edit("supplier_called", "payload.progress.fee", usd(7), call="cancel")),
     ("ruling of accepted", edit("operator_resolved", "payload.state", "cancelled")),
 ]
 REVISED = [

@@ -127,6 +127,8 @@ def test_one_trips_export_takes_a_seal_that_lists_the_trip(histories):
     id, events = histories.ids["changed"], remarked(histories.events("changed"))
     assert verify(events, seal=histories.full_seal, trip=id).ok
     assert verify(events, seal=histories.full_seal).bad_trips == 5
+    for seal in (histories.full_seal, histories.seal):
+        assert f"add `--trip {id}`" in verify(events, seal=seal).first.why
     with pytest.raises(Unreadable, match="--full"):
         verify(events, seal=histories.seal, trip=id)
 
