@@ -17,15 +17,13 @@ from wayhold.ledger.booking import Desk
 from wayhold.ledger.commands import Ledger
 from wayhold.ledger.events import TripResumed
 from wayhold.ledger.queries import Queries
-from wayhold.ledger.schedule import Schedule
+from wayhold.ledger.schedule import BARRED_POLL, Schedule
 from wayhold.ledger.standing import Standing
 from wayhold.trips.booking import Call
 from wayhold.trips.reservations import State
 from wayhold.trips.travellers import Party
 from wayhold.trips.trip import Status
 
-BARRED_POLL = dt.timedelta(minutes=1)
-"""Lifting a bar wakes the trips behind it. This is in case the call is lost."""
 SHIFT_SECONDS = 10
 """After this long, a trip gives way to others."""
 CALLS_AT_ONCE = 8

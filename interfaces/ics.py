@@ -1,6 +1,8 @@
 """A trip as an iCalendar file."""
 
 import datetime as dt
+from collections import Counter
+from uuid import UUID
 from zoneinfo import ZoneInfo
 
 import icalendar
@@ -17,11 +19,14 @@ def calendar(trip: Trip) -> bytes:
     file = icalendar.Calendar()
     file.add("prodid", "-//Wayhold//Wayhold//EN")
     file.add("version", "2.0")
+    pieces: Counter[UUID] = Counter()
     # What a waiting change leaves out still stands, and what has gone must leave the calendar.
     for item in (*trip.items, *(trip.fallback.left if trip.fallback else ()), *trip.dropped):
         arrives = item.offer.to if isinstance(item.offer, Leg) else item.city
         event = icalendar.Event()
-        event.add("uid", f"{item.reservation}-{item.starts:%Y%m%d}")
+        # A stay with closed nights is in several pieces.
+        event.add("uid", f"{item.reservation}{'+' * pieces[item.reservation]}")
+        pieces[item.reservation] += 1
         event.add("dtstamp", trip.opened.astimezone(dt.UTC))
         event.add("dtstart", item.starts.replace(tzinfo=zones[item.city]).astimezone(dt.UTC))
         event.add("dtend", item.ends.replace(tzinfo=zones[arrives]).astimezone(dt.UTC))

@@ -5,6 +5,9 @@ from uuid import UUID
 
 from wayhold.ledger.database import Pool
 
+BARRED_POLL = dt.timedelta(minutes=1)
+"""Lifting a bar wakes the trips behind it. This is in case the call is lost."""
+
 
 class Schedule:
     def __init__(self, pool: Pool) -> None:
@@ -24,10 +27,13 @@ class Schedule:
         )
 
     async def unbarred(self) -> list[str]:
-        """Trips that may have been waiting for spending to be allowed."""
+        """Trips that may have been waiting for spending to be allowed, or for leave to expire."""
         return await self._trips(
-            """status IN ('confirming', 'cancelling', 'needs_attention', 'booked')
-            AND (phase = 'confirming' OR undoing > 0) ORDER BY waiting_since"""
+            """(status IN ('confirming', 'cancelling', 'needs_attention', 'booked')
+                AND (phase = 'confirming' OR undoing > 0))
+            OR (phase IN ('held', 'failed') AND due <= now() + $1::interval)
+            ORDER BY waiting_since""",
+            BARRED_POLL,
         )
 
     async def note_imports(self) -> None:

@@ -157,7 +157,7 @@ class Records:
 
     async def _read(self, trip: str) -> tuple[list[Event], dict[int, Words]]:
         events = [event async for event in self._queries.history(trip)]
-        words = {}
+        words: dict[int, Words] = {}
         for event in events:
             if "words" in event.payload and (said := await self._queries.words(trip, event.key)):
                 words |= {event.seq: said[1]} if said[1] else {}

@@ -10,7 +10,7 @@ from tests.standin.wares import PARTY
 from tests.town import request
 from wayhold.activities import retries
 from wayhold.ledger.notes import Notes
-from wayhold.service import Refused
+from wayhold.service import Difference, Refused
 from wayhold.workflows import trip as trip_workflow
 
 
@@ -64,8 +64,8 @@ async def test_a_lost_hold_is_replaced_and_nothing_else_changes(stage):
     await scene.standin.script(Fault.SELL_OUT, on="hold", offer=LARK.id)
     mended = await scene.until(trip, "held", version=2)
     assert (stay(mended).name, mended.deadline) == (HERON.name, trip.deadline)
-    kept = {item.reservation for item in trip.items} & {item.reservation for item in mended.items}
-    assert len(kept) == 3
+    assert [swap.item.kind for swap in Difference.between(trip, mended).swaps] == ["stay"]
+    assert mended.items[0].reservation == trip.items[0].reservation
 
 
 async def test_a_withdrawn_offer_with_no_replacement_ends_the_trip_with_reasons(stage):

@@ -58,7 +58,7 @@ async def client(shop, rng, trips, offers):
         elif roll < 0.995:
             await ledger.round(trip.id, latest + 1, "test").start()
         else:
-            await round.settle(events.TripFailed(reason="test"))
+            await round.settle(events.TripFailed(reason="test", undoes=True))
 
 
 def assert_invariants(request, items):

@@ -182,12 +182,19 @@ def flown():
     return trip, adding(offers, leg(HOME, "Avon", 10, 1, Mode.TRAIN, departs=480))
 
 
-def test_a_flight_with_a_fee_outweighs_several_free_meals(flown):
+def test_a_flight_outweighs_several_free_meals(flown):
     trip, offers = flown
     flight, budget = trip.items[0], trip.cost() - usd(30)
-    assert names(set(trip.items) - set(revised(trip, offers, budget=budget).items)) == ["flight"]
-    kept = revised(trip, offers, fees={flight: usd(100)}, budget=budget)
-    assert names(kept.items) == ["flight", "Inn", "taxi"]
+    for fees in ({}, {flight: usd(100)}):
+        kept = revised(trip, offers, fees=fees, budget=budget)
+        assert names(kept.items) == ["flight", "Inn", "taxi"]
+
+
+def test_meals_with_fees_outweigh_a_flight_that_is_free_to_give_up(flown):
+    trip, offers = flown
+    fees = {item: usd(5) for item in trip.items if item.offer.kind == "meal"}
+    changed = revised(trip, offers, fees=fees, budget=trip.cost() - usd(15))
+    assert names(set(trip.items) - set(changed.items)) == ["flight"]
 
 
 def test_a_fee_counts_against_the_budget_and_not_against_a_cap(flown):

@@ -124,7 +124,7 @@ async def test_a_preference_yields_and_says_how_far_it_is_met(client):
 
 async def test_a_turn_that_counts_the_party_answers_that_it_was_not_counted(client):
     end = request().end
-    trip = await client.plan(f"Denver to Austin, {START} to {end}, with children under 10")
+    trip = await client.plan(f"We go from Denver to Austin, {START} to {end}")
     assert trip.unmet
     assert (await client.revise(trip.id, "make it $5,000")).unmet == trip.unmet
     assert (await client.revise(trip.id, "There are 2 of us.")).unmet == ()
