@@ -8,19 +8,15 @@ import asyncio
 import datetime as dt
 import random
 import statistics
-import time
 import uuid
 from collections import defaultdict
-from collections.abc import Awaitable
-from typing import TypeVar
 
 import floor
 from scratch import scratch_settings
+from stopwatch import timed
 
 from wayhold.service import Trip, Wayhold, temporal
 from wayhold.service.stack.local import LocalStack
-
-Result = TypeVar("Result")
 
 SIZES = {
     "3 days": "Austin, 2 nights",
@@ -37,13 +33,6 @@ async def main() -> None:
     rng = random.Random(args.seed)
     seconds: dict[str, list[float]] = defaultdict(list)
 
-    async def timed(name: str, call: Awaitable[Result]) -> Result:
-        await asyncio.sleep(0.3)  # The workflow goes on for a moment after the ledger has answered.
-        began = time.perf_counter()
-        result = await call
-        seconds[name].append(time.perf_counter() - began)
-        return result
-
     async with scratch_settings() as settings, Wayhold.connect(settings) as wayhold:
         address = LocalStack(settings).endpoints().temporal_address
         client = await temporal.connect(address, external=False)
@@ -57,11 +46,11 @@ async def main() -> None:
                     trip = await wayhold.plan(f"Seattle to {where} from {start}")
                     assert isinstance(trip, Trip)
                     items.append(len(trip.items))
-                    quote = await timed("quote", wayhold.quote(trip.id))
-                    trip = await timed("confirm", wayhold.confirm(trip.id, quote))
+                    quote = await timed(seconds["quote"], wayhold.quote(trip.id))
+                    trip = await timed(seconds["confirm"], wayhold.confirm(trip.id, quote))
                     assert trip.status == "booked"
                     fees = (await wayhold.cancel_quote(trip.id)).fees
-                    trip = await timed("cancel", wayhold.cancel(trip.id, accept_fees=fees))
+                    trip = await timed(seconds["cancel"], wayhold.cancel(trip.id, accept_fees=fees))
                     assert trip.status == "cancelled"
                     saga = client.execute_workflow(
                         floor.IdleSaga.run,
@@ -70,7 +59,7 @@ async def main() -> None:
                         task_queue=floor.QUEUE,
                         request_eager_start=True,
                     )
-                    await timed("floor", saga)
+                    await timed(seconds["floor"], saga)
                 ms = {name: statistics.median(taken[1:]) * 1e3 for name, taken in seconds.items()}
                 ratios = (
                     f"{ms[n]:>7.0f} ms{ms[n] / ms['floor']:>7.2f}×" for n in ("confirm", "cancel")

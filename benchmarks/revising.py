@@ -8,17 +8,13 @@ import asyncio
 import datetime as dt
 import random
 import statistics
-import time
 from collections import defaultdict
-from collections.abc import Awaitable
-from typing import TypeVar
 
 from booking import SIZES
 from scratch import scratch_settings
+from stopwatch import timed
 
 from wayhold.service import Revised, Trip, Wayhold
-
-Result = TypeVar("Result")
 
 TURNS = {
     "satisfied": "make it $90,000",
@@ -26,15 +22,7 @@ TURNS = {
     "a day later": "one day later",
     "one more": "one more person",
 }
-LONG_LIFE = 200
-
-
-async def timed(seconds: list[float], call: Awaitable[Result]) -> Result:
-    await asyncio.sleep(0.2)  # The workflow goes on for a moment after the ledger has answered.
-    began = time.perf_counter()
-    result = await call
-    seconds.append(time.perf_counter() - began)
-    return result
+LONG_LIFE = 100
 
 
 async def converse(wayhold: Wayhold, text: str, seconds: dict[str, list[float]]) -> None:
@@ -76,8 +64,8 @@ async def main() -> None:
         taken: list[float] = []
         for number in range(LONG_LIFE):
             await timed(taken, wayhold.revise(trip.id, f"we're {2 - number % 2} now"))
-        first, last = (statistics.median(part) * 1e3 for part in (taken[:20], taken[-20:]))
-        print(f"Of {LONG_LIFE} turns, the first 20 take {first:.0f} ms and the last {last:.0f} ms")
+        first, last = (statistics.median(part) * 1e3 for part in (taken[:10], taken[-10:]))
+        print(f"Of {LONG_LIFE} turns, the first 10 take {first:.0f} ms and the last {last:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 import asyncio
 import datetime as dt
 import getpass
-import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
@@ -12,21 +11,20 @@ from typing import Self
 
 from wayhold.inventory.catalogue import Catalogue
 from wayhold.inventory.report import ImportReport, OnProgress
-from wayhold.ledger import agenda
 from wayhold.ledger.commands import Ledger
 from wayhold.ledger.events import Event
-from wayhold.ledger.queries import Head, Queries
+from wayhold.ledger.queries import Queries
 from wayhold.ledger.showing import as_trip
-from wayhold.ledger.standing import Standing
 from wayhold.ledger.words import Words
 from wayhold.service import approvals, keys
 from wayhold.service.approvals import Approvals
 from wayhold.service.auditing import Auditor
 from wayhold.service.disrupting import DisruptionDesk
+from wayhold.service.following import Follower
 from wayhold.service.operating import Operator
 from wayhold.service.records import Records
 from wayhold.service.revising import Revisions, StillPlanning
-from wayhold.service.servers import Notify, Servers, Unavailable
+from wayhold.service.servers import Notify, Servers
 from wayhold.service.settings import Settings
 from wayhold.trips.difference import Revised
 from wayhold.trips.money import Money
@@ -36,9 +34,6 @@ from wayhold.trips.request import Objective, Request
 from wayhold.trips.travellers import Party
 from wayhold.trips.trip import Status, Summary, Trip
 
-STALL_SECONDS = 2.0
-"""A trip that is silent for this long is woken again, and the local stack is looked over."""
-REPRICE_SECONDS = 60
 RESUMED_AT_ONCE = 12
 
 
@@ -55,7 +50,7 @@ class Wayhold:
         self._servers = servers
         self._settings = settings
         self._actor = actor
-        self._notify = notify
+        self._follower = Follower(servers, notify)
         self._ledger = Ledger(servers.pool)
         self._queries = Queries(servers.pool)
         self._catalogue = Catalogue(servers.pool)
@@ -108,14 +103,12 @@ class Wayhold:
         for `confirm`. The same `key` applies the turn once, however often it is sent.
         """
         ask = partial(self._revisions.ask, trip, turn, keys.digest(key))
-        began = time.monotonic()
         while True:
             try:
                 asked = await self._servers.patiently(ask)
                 break
             except StillPlanning:
-                await _pause(began)
-                await self.wait(trip)
+                await self._follower.up_to_date(trip)
         if isinstance(asked, Unclear):
             return asked
         after = await self._carry_out(trip, wait)
@@ -136,14 +129,7 @@ class Wayhold:
 
     async def quote(self, trip: str) -> Quote:
         """What `confirm` would buy. It waits for planning, new prices and known disruptions."""
-        began, woken = time.monotonic(), False
-        while _is_changing(standing := await self._standing(trip)):
-            if standing.phase == Status.HELD and time.monotonic() > began + REPRICE_SECONDS:
-                raise Unavailable(f"trip {trip} needs new prices. Is a worker running?")
-            woken = woken or await self._servers.wake(trip)
-            await _pause(began)
-            await self.wait(trip)
-        return approvals.quote(standing)
+        return approvals.quote(await self._follower.up_to_date(trip))
 
     async def confirm(
         self,
@@ -166,7 +152,7 @@ class Wayhold:
         return await self._carry_out(trip, wait)
 
     async def cancel_quote(self, trip: str, *, change_only: bool = False) -> CancelQuote:
-        return approvals.cancel_quote(await self._standing(trip), change_only=change_only)
+        return approvals.cancel_quote(await self._follower.now(trip), change_only=change_only)
 
     async def cancel(
         self,
@@ -206,18 +192,15 @@ class Wayhold:
 
     async def wait(self, trip: str) -> Trip:
         """The trip once it has an outcome, or needs a person. Cancelling this leaves it running."""
-        while True:
-            seen = [head.seq async for head in self._moves(trip)][-1]
-            if (standing := await self._standing(trip)).seq == seen:
-                return as_trip(standing)
+        return as_trip(await self._follower.outcome(trip))
 
     async def watch(self, trip: str) -> AsyncIterator[Trip]:
         """The trip each time it is seen to change, ending with what `wait` gives."""
-        async for _ in self._moves(trip):
+        async for _ in self._follower.moves(trip):
             yield await self.trip(trip)
 
     async def trip(self, trip: str) -> Trip:
-        return as_trip(await self._standing(trip))
+        return as_trip(await self._follower.now(trip))
 
     def trips(self, status: Status | str | None = None) -> AsyncIterator[Summary]:
         """Newest first."""
@@ -244,9 +227,6 @@ class Wayhold:
     async def workers(self) -> list[str]:
         """The workers that Temporal has seen on the task queue in the last few minutes."""
         return await self._servers.workers()
-
-    async def _standing(self, trip: str) -> Standing:
-        return await self._servers.patiently(partial(self._queries.standing, trip))
 
     async def _carry_out(self, trip: str, wait: bool) -> Trip:
         await self._servers.wake(trip)
@@ -283,38 +263,6 @@ class Wayhold:
                 " objective: use a new key"
             )
         return True
-
-    async def _moves(self, trip: str) -> AsyncIterator[Head]:
-        """Polls the ledger, which needs no session and works even if Temporal is lost."""
-        began = moved = time.monotonic()
-        seq, stalls = 0, 0
-        while True:
-            head = await self._servers.patiently(partial(self._queries.head, trip))
-            if head.seq != seq or not head.moving:
-                seq, moved, stalls = head.seq, time.monotonic(), 0
-                yield head
-            if not head.moving:
-                return
-            if head.resting:
-                moved = time.monotonic()
-            if time.monotonic() - moved > STALL_SECONDS * 2**stalls:
-                stalls += 1
-                await self._servers.heal()
-                reached = await self._servers.wake(trip)
-                if stalls == 4 and self._notify:
-                    cause = "Is a worker running?" if reached else "Temporal is not answering."
-                    self._notify(f"Trip {trip} is recorded but not moving. {cause}")
-            await _pause(began)
-
-
-def _is_changing(s: Standing) -> bool:
-    if s.phase == Status.HELD:
-        return bool(s.outdated) or any(agenda.news(s))
-    return s.phase == Status.PLANNING and not s.awaits_operator
-
-
-async def _pause(began: float) -> None:
-    await asyncio.sleep(min(0.25, max(0.01, (time.monotonic() - began) / 25)))
 
 
 def _login() -> str:

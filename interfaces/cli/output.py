@@ -47,6 +47,28 @@ def print_json(data: object, indent: int | None = None) -> None:
     sys.stdout.buffer.flush()
 
 
+class Listing:
+    """Prints entries as they come: as lines of text, or as one JSON array."""
+
+    def __init__(self, format: str) -> None:
+        self._as_json = format == "json"
+        self.count = 0
+
+    def add(self, entry: object, line: str) -> None:
+        if self._as_json:
+            sys.stdout.buffer.write(b"," if self.count else b"[")
+            print_json(entry)
+        else:
+            print_lines([line])
+        self.count += 1
+
+    def end(self, if_empty: str) -> None:
+        if self._as_json:
+            sys.stdout.buffer.write(b"]\n" if self.count else b"[]\n")
+        elif not self.count:
+            notice(if_empty)
+
+
 def print_trip(trip: Trip, format: str) -> None:
     if format == "json":
         print_json(trip, indent=2)

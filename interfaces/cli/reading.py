@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from wayhold.interfaces import travelplanner, wording
 from wayhold.interfaces.cli import itinerary
-from wayhold.interfaces.cli.output import Exit, notice, print_json, print_lines
+from wayhold.interfaces.cli.output import Exit, Listing, notice, print_json, print_lines
 from wayhold.service import Wayhold
 
 
@@ -39,21 +39,13 @@ async def show(args: Namespace) -> Exit:
 
 
 async def list_trips(args: Namespace) -> Exit:
-    as_json, listed = args.format == "json", 0
+    listing = Listing(args.format)
     async with Wayhold.connect(notify=notice) as client:
         async for trip in client.trips(args.status):
-            if as_json:
-                sys.stdout.buffer.write(b"," if listed else b"[")
-                print_json(trip)
-            else:
-                request = trip.request
-                columns = f"{trip.id}  {trip.status:<15} {request.start} to {request.end}"
-                print_lines([f"{columns} {trip.total!s:>10}  {wording.journey(request)}"])
-            listed += 1
-            if listed == args.limit:
+            request = trip.request
+            columns = f"{trip.id}  {trip.status:<15} {request.start} to {request.end}"
+            listing.add(trip, f"{columns} {trip.total!s:>10}  {wording.journey(request)}")
+            if listing.count == args.limit:
                 break
-    if as_json:
-        sys.stdout.buffer.write(b"]\n" if listed else b"[]\n")
-    elif not listed:
-        notice("No trips.")
+    listing.end("No trips.")
     return Exit.DONE

@@ -1,13 +1,13 @@
 """`wayhold revise` and `resume`."""
 
 import asyncio
-import sys
 from argparse import Namespace
 from collections.abc import Iterator
 
 from wayhold.interfaces.cli import changes, itinerary, situation
 from wayhold.interfaces.cli.output import (
     Exit,
+    Listing,
     carries_on,
     exit_for,
     notice,
@@ -50,20 +50,13 @@ async def resume(args: Namespace) -> Exit:
             trip = await client.resume(args.trip, wait=not args.no_wait)
             print_trip(trip, args.format)
             return _exit_for(trip)
-        exits: list[Exit] = []
+        listing, failed = Listing(args.format), False
         async for trip in client.resume_all(wait=not args.no_wait):
-            if args.format == "json":
-                sys.stdout.buffer.write(b"," if exits else b"[")
-                print_json(trip)
-            else:
-                why = trip.failure or (trip.setback.reason if trip.setback else "")
-                print_lines([f"{trip.id}  {trip.status:<15} {why}"])
-            exits.append(_exit_for(trip))
-    if args.format == "json":
-        sys.stdout.buffer.write(b"]\n" if exits else b"[]\n")
-    elif not exits:
-        notice("No trip has failed or is unfinished.")
-    return Exit.FAILURE if Exit.FAILURE in exits else Exit.DONE
+            why = trip.failure or (trip.setback.reason if trip.setback else "")
+            listing.add(trip, f"{trip.id}  {trip.status:<15} {why}")
+            failed |= _exit_for(trip) == Exit.FAILURE
+    listing.end("No trip has failed or is unfinished.")
+    return Exit.FAILURE if failed else Exit.DONE
 
 
 def _exit_for(trip: Trip) -> Exit:
