@@ -8,7 +8,7 @@ from wayhold.trips.disruptions import Subject
 
 
 async def test_dropping_a_change_takes_no_room_that_a_rival_has_since_reserved(shop):
-    closed, other = [item(await shop.stay(10, capacity=2, allotment="inn")) for _ in range(2)]
+    closed, other = [item(await shop.stay(10, capacity=2, allotment="two")) for _ in range(2)]
     till = await Till.holding(shop, closed, item(await shop.meal(5)))
     await till.approve()
     bought = next(r for r in (await till.standing()).wanted if r.item == closed)
@@ -31,4 +31,5 @@ async def test_dropping_a_change_takes_no_room_that_a_rival_has_since_reserved(s
 
     dropped = events.ChangeDropped(after=(await till.standing()).seq, outcome="withdrawn")
     assert await till.desk.turn(dropped) is None
-    assert await shop.pool.fetchval("SELECT taken FROM wayhold.capacity") == 2
+    taken = "SELECT taken FROM wayhold.capacity WHERE allotment = 'two'"
+    assert await shop.pool.fetchval(taken) == 2
